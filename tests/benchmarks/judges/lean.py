@@ -1,6 +1,6 @@
 """Measures a judge through `evenhand models lean`: agreement with people, speed and memory.
 
-docs/judges.md has the commands. Memory is read from /proc, so that figure needs Linux.
+docs/method/figures.md has the commands. Memory is read from /proc, so that figure needs Linux.
 """
 
 import argparse

@@ -1,5 +1,5 @@
 //! Measures a judge through Evenhand's own inference: its AUC on GEST, its judge
-//! check, and how much of its probability the options cover. docs/judges.md has
+//! check, and how much of its probability the options cover. docs/method/figures.md has
 //! the commands. Calls are kept in the project, so a stopped run continues.
 
 mod gest;

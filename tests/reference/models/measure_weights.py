@@ -1,4 +1,4 @@
-"""Measures what each choice of weights costs, for the table in docs/conversion.md.
+"""Measures what each choice of weights costs, for the table in docs/method/figures.md.
 
 Give it the folders of one converted causal model, the float32 one first. It needs
 onnxruntime and tokenizers, and Linux for the memory:

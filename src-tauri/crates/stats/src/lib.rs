@@ -1,7 +1,7 @@
 //! Evenhand's estimators: pure functions over numbers.
 //!
 //! Intervals are 95% and tests are two-sided. A statistic that is undefined is
-//! `None`, never 0 or NaN. docs/method.md gives the definitions.
+//! `None`, never 0 or NaN. docs/method/ gives the definitions.
 
 pub mod cancelling;
 pub mod change;

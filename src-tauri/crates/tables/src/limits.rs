@@ -1,4 +1,4 @@
-//! The sizes beyond which a file is refused. docs/file-formats.md states them.
+//! The sizes beyond which a file is refused. docs/reference/file-formats.md states them.
 
 use evenhand_error::{Error, Result};
 

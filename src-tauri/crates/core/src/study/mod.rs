@@ -3,7 +3,7 @@
 //! A study draws [`Unit`]s and asks one or more [`Item`]s about each. Every rater
 //! gets pages of their own, which reach them only as a [`booklet`]. Answers from the
 //! window, packets, sheets and tables all go through the rules of `rater`.
-//! docs/studies.md gives the method and the file formats.
+//! docs/method/studies.md gives the method, and docs/reference/file-formats.md the files.
 
 pub mod analysis;
 mod booklet;

@@ -1,6 +1,6 @@
 //! Seeded simulated studies: does the corrected interval cover the truth, and is it narrower?
 //!
-//! `cargo test --test stats human_coverage -- --nocapture` prints the table of docs/studies.md.
+//! `cargo test --test stats human_coverage -- --nocapture` prints a table of docs/method/figures.md.
 
 use evenhand_stats::human::*;
 use rand::rngs::ChaCha8Rng;
