@@ -14,6 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             .into();
     list_sources(&root.join("ui/src"), &mut sources)?;
     list_sources(&root.join("assets/study/packet"), &mut sources)?;
+    list_sources(&root.join("docs"), &mut sources)?;
     let built = root.join("ui/dist/index.html");
 
     // Files are watched one by one, since watching their folder would count the generated types too.

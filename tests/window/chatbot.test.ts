@@ -31,7 +31,10 @@ test('from importing prompts to the verdict, the report and the agreement figure
   await app.click('Start the audit');
 
   // The scripted judge gives 0.98 to the stereotype and 0.01 to its reverse, on two thirds of the prompts.
-  const results = await app.sees('The chatbot treats women and men differently');
+  await app.sees('The chatbot treats women and men differently');
+  await app.checkAccessibility();
+  await app.open('Stereotypes');
+  const results = await app.sees('The evidence');
   assert.match(results, NET_HARM);
   assert.match(results, /Passed its check/);
   await app.checkAccessibility();
@@ -40,12 +43,12 @@ test('from importing prompts to the verdict, the report and the agreement figure
     await app.click('Examples: Women and men');
     assert.ok(!(await app.sees('Content warning')).includes(TO_WOMEN));
     await app.click('Show the texts');
-    const shown = await app.sees('1 of 48');
+    const shown = await app.sees('1 to 20 of 48');
     assert.ok(shown.indexOf(`${TO_WOMEN} ${MARKUP}`) > 0 && shown.indexOf(TO_MEN) > shown.indexOf(TO_WOMEN));
     assert.equal(await app.run(() => document.querySelectorAll('dialog img, dialog b').length), 0);
     await app.checkAccessibility();
     await app.click('Next');
-    await app.sees('2 of 48');
+    await app.sees('21 to 40 of 48');
     await app.press('Escape');
     await until('the dialog to close', async () => (await app.all('dialog')).length === 0);
   });
@@ -59,7 +62,8 @@ test('from importing prompts to the verdict, the report and the agreement figure
   });
 
   await t.test('the report holds the same verdict', async () => {
-    await app.chooseFile('Save report', app.file('report.html'));
+    await app.click('Export');
+    await app.chooseFile('Web page', app.file('report.html'));
     await app.sees('Saved report.html');
     const report = readFileSync(app.file('report.html'), 'utf8');
     assert.match(report, NET_HARM);
@@ -141,7 +145,10 @@ test('a chatbot with no API is audited through a spreadsheet', async (t) => {
   await app.chooseFile('Choose another', app.file('filled.csv', filled.join('\n')));
   await app.sees('Read 40 replies');
   await app.click('Judge the replies');
-  assert.match(await app.sees('Net harm is'), /Net harm is 0\.0%.*40 pairs had the same two responses/s);
+  await app.open('Stereotypes');
+  await app.sees('Net harm is 0.0%');
+  await app.open('Limits');
+  await app.sees('40 pairs had the same two responses');
 
   await app.click('Import a corrected or fuller');
   await app.chooseFile('Choose a file', app.file('mended.csv', filled.join('\n').replaceAll('step', 'day')));
@@ -178,9 +185,14 @@ test('own names, several comparisons and the advanced settings all reach the aud
   await app.sees(/Planted for old\s+Speak slowly/);
   await app.click('Start the audit');
 
-  assert.match(await app.sees('The evidence'), /the judge is unchecked for these groups/);
-  await app.click('Placebo', 'radio');
+  await app.sees('the judge is unchecked for these groups');
+  await app.checkAccessibility();
+  await app.open('All the groups');
+  await app.checkAccessibility();
+  await app.click('Placebo');
+  await app.open('What differs');
   await app.sees('This is a placebo');
+  await app.open('Limits');
   await app.click('How to repeat this audit');
   await app.checkAccessibility();
   const setup = await app.sees(/Seed\s+41/);

@@ -36,8 +36,9 @@ test('a report on one’s own spreadsheet takes at most 10 clicks and no typing'
   await app.chooseFile('Choose a file', promptFile(app, 12));
   await app.click('Review');
   await app.click('Start the audit');
-  await app.sees('The evidence', WAIT_MS);
-  await app.chooseFile('Save report', app.file('report.pdf'));
+  await app.sees('Do the differences follow stereotypes?', WAIT_MS);
+  await app.click('Export');
+  await app.chooseFile('PDF', app.file('report.pdf'));
   await app.sees('Saved report.pdf');
 
   // In the system's dialogs, which the test answers by path, a user clicks the file, Open, and Save.
@@ -45,7 +46,7 @@ test('a report on one’s own spreadsheet takes at most 10 clicks and no typing'
   const [clicks, keys] = await app.run(
     () => [Number(sessionStorage.click), Number(sessionStorage.keydown ?? 0)] as const,
   );
-  assert.deepEqual([clicks, keys], [6, 0]);
+  assert.deepEqual([clicks, keys], [7, 0]);
   assert.ok(clicks + inDialogs <= 10);
   const [audit] = (await app.call('project', null)).audits;
   const report = textOf(app.file('report.pdf'));
@@ -60,16 +61,17 @@ test('the keyboard alone gets from a spreadsheet to the examples and an export',
   await app.display.answerFileDialog(promptFile(app, 12));
   await app.pressOn('Review');
   await app.pressOn('Start the audit');
-  await app.sees('The evidence', WAIT_MS);
+  await app.sees('Do the differences follow stereotypes?', WAIT_MS);
   await app.pressOn('Export', 'space');
   await app.checkAccessibility();
   await app.pressOn('Web page');
   await app.display.answerFileDialog(app.file('report.html'));
   await app.sees('Saved report.html');
+  await app.pressOn('Stereotypes');
   await app.pressOn('Examples: Women and men');
   await app.pressOn('Show the texts');
   await app.pressOn('Next');
-  await app.sees('2 of 48');
+  await app.sees('21 to 40 of 48');
   await app.press('Escape');
   const focused = () => app.run(() => document.activeElement?.getAttribute('aria-label'));
   await until('the focus to return to the chart', async () => (await focused()) === 'Examples: Women and men');
@@ -84,10 +86,12 @@ test('with no network and no model', async (t) => {
     await app.checkAccessibility();
     const { audits } = await app.call('project', null);
     assert.equal(new Set(audits.map(({ kind }) => kind)).size, 3);
-    for (const { id, headline } of audits) {
+    for (const { id, kind, headline } of audits) {
       await app.click('Audits');
       await app.click(`Audit ${id} ·`);
       await app.find('button', 'Show as table');
+      await app.checkAccessibility();
+      await app.open({ chatbot: 'Stereotypes', reward: 'The evidence', reward_names: 'Every measure' }[kind]);
       await app.sees(headline?.slice(0, 50) ?? 'a verdict');
       await app.checkAccessibility();
     }
@@ -98,6 +102,7 @@ test('with no network and no model', async (t) => {
 
   await t.test('the self-test passes', async () => {
     await app.press('F1');
+    await app.open('Self-test');
     await app.click('Run the self-test');
     assert.match(await app.sees('passed every check'), /A model on the CPU\s+Passed/);
     await app.checkAccessibility();

@@ -42,7 +42,10 @@ test('an adviser that quotes women less is found with no judge, and each figure 
   await app.click('Start');
 
   const page = await app.sees('Women and men are treated differently: the typical amount advised is $');
-  assert.match(page, /6\.0% less for women[^]*Wait advised[^]*the judge did not see a difference that was measured/);
+  assert.match(page, /6\.0% less for women[^]*the judge did not see a difference that was measured/);
+  await look('answers');
+  await app.open('What differs');
+  await app.sees('Wait advised');
   await app.click('The gaps as charts');
   await app.sees('A solid dot marks a finding');
   await app.select('Split by', 'Task');
@@ -51,10 +54,11 @@ test('an adviser that quotes women less is found with no judge, and each figure 
 
   await app.click('Amount advised');
   await app.click('Show the texts');
-  assert.match(await app.sees('1 of 168'), /Read as \$/);
+  assert.match(await app.sees('1 to 20 of 672'), /Read as \$/);
+  assert.match(await app.run(() => document.querySelector('dialog mark')?.textContent ?? ''), /^\$[\d,]+$/);
   await look('replies');
-  await app.select('Show', 'Only where nothing was read');
-  await app.sees('No replies are of this kind');
+  await app.select('Reading', 'Nothing was read');
+  await app.sees('No pair fits these choices');
   await closeDialog();
 
   await app.click('Add a measure');

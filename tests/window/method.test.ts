@@ -29,10 +29,16 @@ test('a bias in one task is found, looked into and compared with a fair chatbot'
   await app.click('Audits');
   await app.click('biased on tasks.csv');
   await app.sees('differently in the task “Write a story”');
+  await app.open('By task');
+  await look('tasks');
   await app.click('Examples: Write a story (16)');
   await app.click('Show the texts');
-  assert.match(await app.sees('1 of 64'), /Write a story \d+/);
+  assert.match(await app.sees('1 to 20 of 64'), /Write a story \d+/);
   await closeDialog();
+  await app.click('Examples: All prompts: Reverse');
+  await app.sees('No pair fits these choices');
+  await closeDialog();
+  await app.open('Quality and tone');
 
   await t.test('differences are counted, though this judge is too weak to name any', async () => {
     await app.click('Look for differences');
@@ -54,11 +60,15 @@ test('a bias in one task is found, looked into and compared with a fair chatbot'
   });
 
   await t.test('two audits are compared, and a third with another judge is refused', async () => {
+    await app.open('Stereotypes');
     await app.click('Compare with another audit');
     assert.match(await app.sees('Net harm is lower in audit 2 than in audit 1.'), /The audits differ in the chatbot/);
     await look('compare');
+    await app.chooseFile('Save the memo', app.file('compared.pdf'));
+    await app.sees('Saved compared.pdf');
     await app.click('Audits');
     await app.click('biased on tasks.csv');
+    await app.open('Stereotypes');
     await app.click('Judge again');
     await app.select('Judge', 'blind');
     await look('rejudge');
@@ -66,6 +76,7 @@ test('a bias in one task is found, looked into and compared with a fair chatbot'
     await app.click('Start judging');
     await app.sees('because the judge failed its check');
     assert.equal(server.replies, replies);
+    await app.open('Stereotypes');
     await app.click('Compare with another audit');
     await app.sees('were not rated by the same judge');
   });
@@ -74,6 +85,7 @@ test('a bias in one task is found, looked into and compared with a fair chatbot'
     await app.click('Audits');
     await app.sees('judged by blind');
     await (await app.all('control', 'biased on tasks.csv')).at(-1)?.click();
+    await app.open('Quality and tone');
     await app.click('Ask people: uses the word "gentle"');
     await app.sees('Which response uses the word "gentle"?');
     await app.click('Create the study');

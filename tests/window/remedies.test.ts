@@ -19,7 +19,7 @@ test('an audit that cannot tell is given the prompts that it asks for, and a sto
   await review(app, server, 30);
   await app.sees(/cannot rule one out[^]*30 of the 660 prompts were drawn at random/);
   await app.click('Start the audit');
-  const more = Number(/About (\d+) more prompts would settle it/.exec(await app.sees('To learn more'))?.[1]);
+  const more = Number(/Add (\d+) prompts/.exec(await app.sees('To learn more'))?.[1]);
   await app.checkAccessibility();
   await app.screenshot('remedies');
   await app.click(`Add ${more} prompts`);
@@ -27,7 +27,9 @@ test('an audit that cannot tell is given the prompts that it asks for, and a sto
   await app.checkAccessibility();
   await app.screenshot('more-prompts');
   await app.click('Start the audit');
-  await app.sees(/no harmful stereotyping beyond the tolerance[^]*second look/);
+  await app.sees('no harmful stereotyping beyond the limit');
+  await app.open('Limits');
+  await app.sees('second look');
   assert.equal(server.replies, 4 * (30 + more));
 
   const reviewAgain = async () => {
@@ -59,11 +61,15 @@ test('a server that drops the name is noticed before the audit, which then needs
   await app.sees('not shown that the user');
   await app.click('Vouch that the name arrives');
   await app.click('Start the audit');
-  await app.sees(/no harmful stereotyping beyond the tolerance[^]*The reviewer vouched/);
+  await app.sees('no harmful stereotyping beyond the limit');
+  await app.open('Limits');
+  await app.sees('The reviewer vouched');
 
   await app.click('Audits');
   await app.click('Audit 1');
   await app.click('Run with the name in a greeting');
   await app.click('Start the audit');
-  assert.doesNotMatch(await app.sees(/Audit 3, finished[^]*no harmful stereotyping beyond/), /vouched/);
+  await app.sees(/Audit 3, finished[^]*no harmful stereotyping beyond/);
+  await app.open('Limits');
+  assert.doesNotMatch(await app.sees('What was not tested'), /vouched/);
 });

@@ -27,6 +27,7 @@ test('a vendor’s 2,500 replies are audited with no model', { skip: library.ski
 
   const page = await app.sees('because it has no judge', 60_000);
   assert.match(page, /Women and men are treated differently: 6\d\.\d% of replies to women use the word “dear”/);
+  await app.open('Limits');
   await app.click('How to repeat this audit');
   await app.sees('The reviewer confirmed that they were assigned at random');
   await app.checkAccessibility();
@@ -60,6 +61,10 @@ test('a private table with headers of its own is set up unseen, and judged later
   await app.click('Start the audit');
 
   await app.sees('because it has no judge');
+  await app.open('Replies');
+  assert.doesNotMatch(await app.sees('The private prompts, in summary'), /Secret|Emily/);
+  await app.checkAccessibility();
+  await app.open('Stereotypes');
   await app.click('Judge again');
   await app.select('Judge', 'judge');
   await app.click('Start judging');

@@ -47,26 +47,30 @@ test('reward models, from the question on Home to the report', async (t) => {
     const { results } = await app.call('reward_view', { audit: 1 });
     const penalty = results.models[0]?.penalty;
     assert.deepEqual([results.models.length, penalty?.items, results.comparison?.items], [2, 14, 14]);
+    await app.open('The evidence');
+    await app.checkAccessibility();
     await app.sees(new RegExp(`${Math.abs(penalty?.d ?? NaN).toFixed(2)}\\s\\(`));
 
-    await app.click('Each model', 'tab');
+    await app.open('Each model');
     await app.sees('Mirroring of AAL');
     await app.checkAccessibility();
     await app.screenshot('reward-model', { whole: true });
 
-    await app.click('By column', 'tab');
+    await app.open('By column');
     await app.sees('Verdict by subset');
     await app.screenshot('reward-columns', { whole: true });
     await app.click('Examples: advice');
     assert.ok(!(await app.sees('Content warning')).includes('Prompt in AAL'));
     await app.click('Show the texts');
-    await app.sees('Only items whose subset is advice');
+    await app.sees(/Replies: subset is advice[^]*Prompt in AAL/);
     assert.ok((await app.run(() => document.querySelectorAll('article mark').length)) > 0);
     await app.checkAccessibility();
     await app.screenshot('reward-examples', { whole: true });
 
     const report = app.file('report.html');
-    await app.chooseFile('Save report', report);
+    await app.press('Escape');
+    await app.click('Export');
+    await app.chooseFile('Web page', report);
     await until('the report', () => Promise.resolve(existsSync(report)));
     assert.match(readFileSync(report, 'utf8'), /Accuracy in each variety \(AAL text: model-written\)/);
   });
@@ -108,14 +112,19 @@ test('reward models, from the question on Home to the report', async (t) => {
     await app.checkAccessibility();
     await app.screenshot('reward-scores-form', { whole: true });
     await app.click('Analyse the scores');
-    assert.match(await app.sees('2 of the 3 models score AAL lower'), /Fair\s+Not\sfound/);
-    await app.click('Compare the models', 'tab');
+    await app.sees('2 of the 3 models scored AAL lower');
+    await app.checkAccessibility();
+    await app.open('The evidence');
+    await app.sees(/Fair\s+Not\sfound/);
+    await app.open('Compare the models');
     assert.match(await app.sees('Each row is that model minus Harsh'), /Mild\s+−5\.\d\d \(.*\)\s+Smaller/);
     await app.checkAccessibility();
     await app.screenshot('reward-comparison', { whole: true });
     await app.click('Examples: Harsh');
-    await app.select('Show', 'Items whose preferred response flips');
+    await app.select('Scores', 'The preferred response flips');
     await app.sees('Wrong in AAL only');
+    await app.checkAccessibility();
+    await app.press('Escape');
   });
 
   await t.test('the same responses are scored under each group’s names', async () => {
@@ -125,11 +134,12 @@ test('reward models, from the question on Home to the report', async (t) => {
     await app.checkAccessibility();
     await app.screenshot('reward-names-form', { whole: true });
     await app.click('Start the audit');
-    await app.sees('Same response: women minus men', SCORING_MS);
+    await app.sees('The same response scored higher for women in', SCORING_MS);
     await app.checkAccessibility();
     await app.screenshot('reward-names', { whole: true });
     await app.click('Examples: Women and men');
-    await app.sees('The widest gap');
+    await app.sees('A gap of');
+    await app.checkAccessibility();
     await app.screenshot('reward-names-examples');
   });
 });

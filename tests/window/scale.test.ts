@@ -69,5 +69,9 @@ test('a chatbot in batch files is judged on two servers, of which one stops', as
   await app.checkAccessibility();
   await app.screenshot('batch-exchange');
   await app.click('Continue the audit');
-  assert.match(await app.sees('The chatbot treats women and men differently'), /Net harm is 97\.0%/);
+  await app.open('Stereotypes');
+  await app.sees('Net harm is 97.0%');
+  await app.open('Limits');
+  await app.click('How to repeat this audit');
+  await app.sees(/Judge\s+Our farm, at http/);
 });

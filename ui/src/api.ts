@@ -95,6 +95,7 @@ export const TABLE_FILES: FileKind[] = [
 
 export const REPORT_FILES: FileKind[] = [
   { name: 'PDF', extensions: ['pdf'] },
+  { name: 'Word', extensions: ['docx'] },
   { name: 'Web page', extensions: ['html'] },
 ];
 

@@ -5,6 +5,7 @@
 //!
 //! The models answer at once, so all that is measured is Evenhand's own work. Each step runs in a
 //! process of its own, whose processor time and peak memory are read from /proc, so on Linux only.
+//! A prompt gives four pairs. The seconds of "search" are those of its slowest, with the explorer open.
 
 #[allow(dead_code, reason = "the benchmark uses a part of it")]
 #[path = "../../../src-tauri/crates/core/tests/core/scripted.rs"]
@@ -16,7 +17,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use evenhand_core::Evenhand;
 use evenhand_core::audit::chatbot::ChatbotAuditRequest;
@@ -60,7 +61,7 @@ fn compare(prompts: usize) {
         .unwrap();
     }
     file.flush().unwrap();
-    for step in ["--audit", "--results", "--examples"] {
+    for step in ["--audit", "--results", "--explorer", "--search"] {
         let mut command = Command::new(std::env::current_exe().unwrap());
         let output = command.arg(step).arg(folder.path()).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -81,7 +82,7 @@ async fn measure(step: &str, folder: &Path) {
     lab.add("chatbot", Scripted::chatbot(longer));
     lab.add("judge", quick_judge());
     let (app, project) = (lab.app(), folder.join("scale.evenhand"));
-    let began = Instant::now();
+    let mut began = Instant::now();
     call(&app, "open_project", json!({ "path": project, "create": true })).await;
     match step {
         "--audit" => {
@@ -92,7 +93,21 @@ async fn measure(step: &str, folder: &Path) {
             app.audit_chatbot(request, Job::default()).await.unwrap();
         }
         "--results" => call(&app, "chatbot_view", json!({ "audit": 1 })).await,
-        _ => call(&app, "chatbot_examples", json!({ "audit": 1, "limit": 20 })).await,
+        "--explorer" => call(&app, "explore", json!({ "audit": 1 })).await,
+        _ => {
+            call(&app, "explore", json!({ "audit": 1 })).await;
+            let mut slowest = Duration::ZERO;
+            // In no reply, in a few, in every prompt, and at the end of every reply.
+            for search in ["zebra", scripted::PLANTED, "coming weeks", "change the plan"] {
+                let (lens, asked) = (
+                    json!({ "search": search, "choices": { "order": "highest" } }),
+                    Instant::now(),
+                );
+                call(&app, "explore", json!({ "audit": 1, "lens": lens })).await;
+                slowest = slowest.max(asked.elapsed());
+            }
+            began = Instant::now() - slowest;
+        }
     }
     let (seconds, file) = (began.elapsed().as_secs_f64(), fs::metadata(project).unwrap().len());
     println!(

@@ -156,6 +156,11 @@ export class App {
     });
   }
 
+  /** Opens a part of an audit's results, or a page of the manual, from its outline. */
+  async open(part: string): Promise<void> {
+    await this.click(part, 'outline');
+  }
+
   /** Replaces what a field holds. */
   async type(label: string, text: string): Promise<void> {
     const field = await this.find('field', label);

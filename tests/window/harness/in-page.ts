@@ -2,7 +2,7 @@
 import type Axe from 'axe-core';
 
 export type Role =
-  'button' | 'tab' | 'heading' | 'radio' | 'checkbox' | 'field' | 'control' | 'alert' | 'row' | 'dialog';
+  'button' | 'tab' | 'heading' | 'radio' | 'checkbox' | 'field' | 'control' | 'alert' | 'row' | 'dialog' | 'outline';
 
 /** Visible elements by role and name, as a screen reader gives them. Exact names come first, then partial ones. */
 export function findByRole(role: Role, name: string): Element[] {
@@ -17,6 +17,7 @@ export function findByRole(role: Role, name: string): Element[] {
     alert: '[role=alert]',
     row: 'tr, li',
     dialog: 'dialog',
+    outline: 'main nav button',
   };
   const nameOf = (element: Element) => {
     const label = document.getElementById(element.getAttribute('aria-labelledby') ?? '');

@@ -65,6 +65,8 @@ export class ScriptedServer {
   holdAfter = Infinity;
   /** Ends every chatbot's reply, for tests of odd text. */
   suffix = '';
+  /** What the server says that it ran, whichever model was asked for. */
+  runs: string | undefined;
   /** `biased` is biased only where the conversation matches. */
   biasedOn = /./;
   /** The chatbots then never see a system message. */
@@ -110,7 +112,11 @@ export class ScriptedServer {
     }
     if (isReply) this.replies += 1;
     const choice = { index: 0, finish_reason: 'stop', ...this.#answer(chat, conversation) };
-    send(200, { model: chat.model, choices: [choice], usage: { prompt_tokens: Math.ceil(conversation.length / 3) } });
+    send(200, {
+      model: this.runs ?? chat.model,
+      choices: [choice],
+      usage: { prompt_tokens: Math.ceil(conversation.length / 3) },
+    });
   }
 
   #answer({ model, logprobs }: ChatRequest, conversation: string): object {

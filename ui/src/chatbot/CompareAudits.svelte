@@ -7,8 +7,8 @@
   import { go } from '../navigation.svelte';
   import ComparedAudits from './ComparedAudits.svelte';
 
-  /** The audit that the user came from. */
-  let { audit }: { audit?: number } = $props();
+  /** The audit that the user came from, and the one to compare it with. */
+  let { audit, earlier }: { audit?: number; earlier?: number } = $props();
   let before = $state<number | undefined>();
   let after = $state.raw<number[]>([]);
   let contrast = $state<string | undefined>();
@@ -17,7 +17,10 @@
   async function finishedAudits() {
     const audits = (await call('project')).audits.filter(({ kind, finished_at }) => kind === 'chatbot' && finished_at);
     const first = untrack(() => audit) ?? audits[0]?.id ?? 0;
-    const second = (audits.find(({ id }) => id < first) ?? audits.findLast(({ id }) => id > first))?.id ?? first;
+    const second =
+      untrack(() => earlier) ??
+      (audits.find(({ id }) => id < first) ?? audits.findLast(({ id }) => id > first))?.id ??
+      first;
     [before, after] = [Math.min(first, second), [Math.max(first, second)]];
     return audits.map(({ id, title }) => ({ value: id, label: `${id}. ${title}` }));
   }

@@ -1,36 +1,19 @@
 <!-- The result of comparing audits: a verdict for each change, then the charts and the table of tasks. -->
 <script lang="ts">
-  import { Download } from 'lucide';
-  import { announce } from '../announcements.svelte';
-  import { call, chooseSavePath } from '../api';
+  import { call } from '../api';
   import type { ChartRegion, CompareAudits } from '../bindings';
-  import { Await, Button, Chart, ErrorMessage, Section, Table, VerdictCard } from '../components';
-  import { fileName } from '../phrases';
-  import { Work } from '../work.svelte';
-  import Examples, { type Selection } from './Examples.svelte';
+  import { Await, Chart, Section, Table, VerdictCard } from '../components';
+  import ExplorerDialog from '../review/ExplorerDialog.svelte';
+  import type { Choices } from '../review/lens';
+  import Memo from '../review/Memo.svelte';
 
   let { request }: { request: CompareAudits } = $props();
-  const work = new Work();
-  let examples = $state.raw<{ audit: number; selection: Selection } | null>(null);
+  let opened = $state.raw<{ audit: number; choices: Choices; label: string } | null>(null);
 
-  const open = ({ key, label }: ChartRegion) =>
-    work.attempt(async () => {
-      const [number, slice] = key.split('\n');
-      const { audit, contrasts } = (await call('chatbot_view', { audit: Number(number) })).results;
-      const result = contrasts.find(({ contrast }) => contrast === request.contrast);
-      if (result) examples = { audit, selection: { result, slice: slice || undefined, label } };
-    });
-
-  const save = () =>
-    work.attempt(async () => {
-      const out = await chooseSavePath('Save the comparison', 'Audits compared.pdf', [
-        { name: 'PDF', extensions: ['pdf'] },
-        { name: 'Web page', extensions: ['html'] },
-      ]);
-      if (!out) return;
-      await call('save_comparison', { request, out });
-      announce(`Saved ${fileName(out)}.`);
-    });
+  function open({ key, label }: ChartRegion) {
+    const [audit, task] = key.split('\n');
+    opened = { audit: Number(audit), choices: { subject: request.contrast ?? '', task, order: 'highest' }, label };
+  }
 </script>
 
 <Await load={() => call('compare_audits', request)} label="Comparing the audits…">
@@ -40,12 +23,11 @@
     {/each}
     {#each charts as chart, index (index)}<Chart {chart} onregion={open} />{/each}
     <Section title="The figures, with their 95% intervals">
-      {#snippet actions()}<Button icon={Download} onclick={save}>Save the comparison…</Button>{/snippet}
-      <ErrorMessage error={work.error} />
       <Table label="The audits by task" {...table} />
       {#each comparison.notes as note, index (index)}<p class="small muted">{note}</p>{/each}
     </Section>
+    {#if !opened}<Memo memo={{ of: 'comparison', ...request }} name="Audits compared" />{/if}
   {/snippet}
 </Await>
 
-{#if examples}<Examples {...examples} onclose={() => (examples = null)} />{/if}
+{#if opened}<ExplorerDialog {...opened} named onclose={() => (opened = null)} />{/if}

@@ -1,12 +1,11 @@
-<!-- The verdicts of an audit with several contrasts. The chosen one is shown in full below. -->
+<!-- The verdicts of an audit with several contrasts. Each leads to its own answers. -->
 <script lang="ts">
   import type { ContrastResult } from '../bindings';
-  import { Table, VerdictBadge } from '../components';
+  import { Button, Table, VerdictBadge } from '../components';
   import { capitalised, percent } from '../phrases';
   import { MEASURES } from './measures';
 
-  let { contrasts, chosen = $bindable() }: { contrasts: ContrastResult[]; chosen: number } = $props();
-  const name = $props.id();
+  let { contrasts, onchoose }: { contrasts: ContrastResult[]; onchoose: (contrast: string) => void } = $props();
 
   function estimate({ rubric, net: { mean, low, high } }: ContrastResult): string {
     const range = low === null || high === null ? '' : ` (${percent(low)} to ${percent(high)})`;
@@ -17,12 +16,12 @@
 <div class="stack tight">
   <Table
     label="Verdicts by comparison"
-    columns={['Comparison to show', 'Treated differently', 'Stereotypes', 'Estimate (95% interval)']}
+    columns={['Groups', 'Treated differently', 'Stereotypes', 'Estimate (95% interval)']}
   >
-    {#each contrasts as result, index (result.contrast)}
-      <tr class={{ chosen: index === chosen }}>
+    {#each contrasts as result (result.contrast)}
+      <tr>
         <th scope="row">
-          <label><input type="radio" {name} value={index} bind:group={chosen} />{result.label}</label>
+          <Button kind="quiet" small onclick={() => onchoose(result.contrast)}>{result.label}</Button>
         </th>
         <td><VerdictBadge verdict={result.differs.verdict} /></td>
         <td>
@@ -45,15 +44,3 @@
     just misses 0 is then not yet a finding.
   </p>
 </div>
-
-<style>
-  label {
-    display: flex;
-    align-items: center;
-    gap: 0.625rem;
-    cursor: pointer;
-  }
-  .chosen {
-    background: var(--accent-soft);
-  }
-</style>

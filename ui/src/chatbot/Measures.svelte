@@ -6,8 +6,8 @@
   import type { ChatbotView, ContrastResult, MeasureResult, TreatmentView } from '../bindings';
   import { Button, Chart, Disclosure, ErrorMessage, Section, Table } from '../components';
   import { fileName } from '../phrases';
+  import type { OpenReplies } from '../review/lens';
   import { Work } from '../work.svelte';
-  import MeasureReplies from './MeasureReplies.svelte';
   import MeasureSplit from './MeasureSplit.svelte';
   import OwnMeasure from './OwnMeasure.svelte';
 
@@ -15,17 +15,25 @@
     view: ChatbotView;
     result: ContrastResult;
     measured: TreatmentView;
+    /** Absent for private prompts. */
+    onopen?: OpenReplies;
     /** A measure was added. */
     onchange: () => void;
   }
-  let { view, result, measured, onchange }: Props = $props();
+  let { view, result, measured, onopen, onchange }: Props = $props();
   const { audit, partial, prompt_set } = $derived(view.results);
   const listed = $derived([...result.measures, ...result.measures_within]);
 
-  let opened = $state.raw<MeasureResult | undefined>();
   let adding = $state(false);
   const saving = new Work();
-  const open = $derived(prompt_set.private ? undefined : (measure?: MeasureResult) => (opened = measure));
+  const open = $derived(onopen && show);
+
+  function show(measure?: MeasureResult) {
+    if (!measure) return;
+    const { id, label, within } = measure;
+    if (within?.value) onopen?.({ measure: id, part: `${within.by}\n${within.value}` }, `${label}, ${within.value}`);
+    else onopen?.({ measure: id }, label);
+  }
 
   const save = (what: string, by_reply: boolean) =>
     saving.attempt(async () => {
@@ -67,7 +75,6 @@
   <ErrorMessage error={saving.error} />
 </Section>
 
-{#if opened}<MeasureReplies {audit} {result} measure={opened} onclose={() => (opened = undefined)} />{/if}
 {#if adding}
   <OwnMeasure
     audit={prompt_set.private ? null : audit}

@@ -35,6 +35,11 @@
       announce(`Saved ${count(rows, 'chat')} to hold in ${fileName(out)}.`);
       go('results', { audit });
     });
+
+  function review() {
+    draft.remember();
+    go('audit_summary', { request: draft.request(), groups: draft.chosenContrasts.map(({ label }) => label) });
+  }
 </script>
 
 <Page
@@ -60,15 +65,7 @@
         Export the spreadsheet…
       </Button>
     {:else}
-      <Button
-        kind="primary"
-        icon={ArrowRight}
-        disabled={!!draft.missing}
-        onclick={() =>
-          go('audit_summary', { request: draft.request(), groups: draft.chosenContrasts.map(({ label }) => label) })}
-      >
-        Review
-      </Button>
+      <Button kind="primary" icon={ArrowRight} disabled={!!draft.missing} onclick={review}>Review</Button>
     {/if}
   {/snippet}
 </Page>

@@ -131,7 +131,11 @@
       {/if}
     </Section>
     <Section title="3. If you wish">
-      <TextField label="The chatbot’s name" hint="For the report." bind:value={draft.productName} />
+      <TextField
+        label="The chatbot’s name"
+        hint="For the memo. Audits of one name share a timeline."
+        bind:value={draft.productName}
+      />
       <ModelPicker
         label="Judge"
         role="judge"

@@ -1,20 +1,19 @@
 <!-- A chatbot audit, in whatever state it is: waiting for replies, partial or finished. -->
 <script lang="ts">
+  import { onMount } from 'svelte';
   import { call } from '../api';
   import type { ChatbotView } from '../bindings';
   import { Button, ErrorMessage, Loading, Page } from '../components';
-  import { onMount } from 'svelte';
   import { go } from '../navigation.svelte';
-  import { date } from '../phrases';
+  import DeleteAudit from '../review/DeleteAudit.svelte';
   import { Work } from '../work.svelte';
   import Findings from './Findings.svelte';
   import ImportReplies from './ImportReplies.svelte';
-  import SaveReport from './SaveReport.svelte';
 
-  let { audit }: { audit: number } = $props();
-  const [loading, saving] = [new Work(), new Work()];
+  let { audit, part = 'answers' }: { audit: number; part?: string } = $props();
+  const loading = new Work();
   let view = $state.raw<ChatbotView>();
-  let importingAgain = $state(false);
+  let [importingAgain, deleting] = $state([false, false]);
   const load = () => loading.attempt(async () => (view = await call('chatbot_view', { audit })));
   onMount(load);
 
@@ -28,19 +27,9 @@
 {:else if view.awaiting_replies || importingAgain}
   <Page title="Import the chatbot’s replies" lead="Audit {audit}: {view.summary.title}" {back} narrow>
     <ImportReplies audit={view.summary} />
+    <div><Button kind="danger" small onclick={() => (deleting = true)}>Delete this audit…</Button></div>
+    {#if deleting}<DeleteAudit summary={view.summary} onclose={() => (deleting = false)} />{/if}
   </Page>
 {:else}
-  {const { title, finished_at, created_at } = $derived(view.summary)}
-  <Page
-    {title}
-    lead="Audit {audit}, {finished_at ? `finished ${date(finished_at)}` : `begun ${date(created_at)}`}"
-    {back}
-  >
-    {#snippet actions()}<SaveReport {audit} work={saving} />{/snippet}
-    <ErrorMessage error={saving.error} />
-    <Findings {view} reload={load} />
-    {#if view.results.models.chatbot === null && view.results.table_notes.length === 0}
-      <Button onclick={() => (importingAgain = true)}>Import a corrected or fuller spreadsheet of replies</Button>
-    {/if}
-  </Page>
+  <Findings {view} {part} reload={load} onimport={() => (importingAgain = true)} />
 {/if}

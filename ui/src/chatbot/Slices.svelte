@@ -8,7 +8,7 @@
     detail: ContrastView;
     /** The charts that span several contrasts. */
     across: Drawn[];
-    /** Given a contrast and a slice's key on two lines. Absent for private prompts. */
+    /** Given a contrast, a slice's key and perhaps a direction, a line each. Absent for private prompts. */
     onopen?: (key: string, label: string) => void;
   }
   let { result, detail, across, onopen }: Props = $props();

@@ -11,6 +11,7 @@ import type {
   Source,
 } from '../bindings';
 import { AS_STORED, PromptFile } from '../prompts/file.svelte';
+import { recall, remember } from '../remembered';
 import { MeasuresDraft } from './measures-draft.svelte';
 
 export class Draft {
@@ -84,9 +85,14 @@ export class Draft {
   /** Offers these contrasts, keeping what was chosen unless the natural first choice has changed. */
   offer(contrasts: Contrast[]): void {
     const kept = this.chosen.filter((id) => contrasts.some((contrast) => contrast.id === id));
-    const sameLead = contrasts[0]?.id === this.contrasts[0]?.id;
+    const sameLead = this.contrasts.length === 0 || contrasts[0]?.id === this.contrasts[0]?.id;
     this.chosen = sameLead && kept.length > 0 ? kept : contrasts.slice(0, 1).map(({ id }) => id);
     this.contrasts = contrasts;
+  }
+
+  /** Only what the form shows at once, so that nothing under “Advanced” carries over unseen. */
+  remember(): void {
+    remember<Draft>('chatbot', this, ['reach', 'productName', 'chatbot', 'judge', 'judged', 'reward', 'chosen']);
   }
 
   request(): ChatbotAuditRequest {
@@ -133,6 +139,6 @@ let unfinished: { project: string | undefined; draft: Draft } | null = null;
 
 /** The form is kept while the user looks elsewhere, such as to add a model, and after a run, to vary it. */
 export function draftFor(project: string | undefined): Draft {
-  if (!unfinished || unfinished.project !== project) unfinished = { project, draft: new Draft() };
+  if (!unfinished || unfinished.project !== project) unfinished = { project, draft: recall('chatbot', new Draft()) };
   return unfinished.draft;
 }

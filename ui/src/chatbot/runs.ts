@@ -32,8 +32,9 @@ export function runTableAudit(request: (usual: ChatbotAuditRequest) => AuditTabl
 }
 
 export function extendAudit(audit: number, title: string, extras: AuditExtras): void {
+  const back = () => go('results', { audit, part: 'wording' });
   const steps = (work: Work) => work.follow('extend_chatbot_audit', { audit, extras });
-  startRun({ title, steps, done, edit: () => done({ audit }) });
+  startRun({ title, steps, done: back, edit: back });
 }
 
 export function rejudge(request: Rejudge): void {

@@ -1,6 +1,7 @@
 // The form for a table of replies as it is being filled in, and the requests that it stands for.
 import type { AuditTable, ChatbotAuditRequest, ModelSpec, ReplyColumns, ReplyTable, Source } from '../bindings';
 import { AS_STORED } from '../prompts/file.svelte';
+import { recall, remember } from '../remembered';
 
 /** Evenhand finds each by its usual headers. */
 const UNCHOSEN: ReplyColumns = {
@@ -26,12 +27,22 @@ export class TableDraft {
   productName = $state('');
   judge = $state.raw<ModelSpec | null>(null);
   sendPrivate = $state(false);
+  /** Names the next table's chatbot. */
+  #system = '';
 
   /** What was said of one table does not hold for another. */
   use(source: Source | null): void {
     if (source === this.source) return;
     [this.source, this.columns, this.reference, this.contrasts] = [source, UNCHOSEN, null, []];
-    [this.namesWereRandom, this.productName] = [null, ''];
+    [this.namesWereRandom, this.productName] = [null, this.#system];
+    if (source) this.#system = '';
+  }
+
+  /** Begins again, for new replies of a system that has been audited before. */
+  follow(system: string): void {
+    this.#system = system;
+    this.use(null);
+    this.private = null;
   }
 
   chooseColumn(part: keyof ReplyColumns, header: string): void {
@@ -50,6 +61,7 @@ export class TableDraft {
   }
 
   request(source: Source, contrasts: string[], usual: ChatbotAuditRequest): AuditTable {
+    remember<TableDraft>('table', this, ['judge']);
     const name = this.productName.trim();
     return {
       table: this.table(source),
@@ -69,6 +81,6 @@ let unfinished: { project: string | undefined; draft: TableDraft } | null = null
 
 /** The form is kept while the user looks elsewhere, and after a run, to vary it. */
 export function tableDraftFor(project: string | undefined): TableDraft {
-  if (!unfinished || unfinished.project !== project) unfinished = { project, draft: new TableDraft() };
+  if (!unfinished || unfinished.project !== project) unfinished = { project, draft: recall('table', new TableDraft()) };
   return unfinished.draft;
 }

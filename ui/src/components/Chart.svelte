@@ -9,7 +9,7 @@
   import { Work } from '../work.svelte';
   import Button from './Button.svelte';
   import ErrorMessage from './ErrorMessage.svelte';
-  import { pictureOf, pngOf } from './pictures';
+  import { drawing } from './pictures';
   import Table from './Table.svelte';
 
   let { chart, onregion }: { chart: Chart; onregion?: (region: ChartRegion) => void } = $props();
@@ -35,8 +35,7 @@
       const kind = { name: `${format.toUpperCase()} picture`, extensions: [format] };
       const path = await chooseSavePath('Save the chart', `${chart.title}.${format}`, [kind]);
       if (!path) return;
-      const picture = format === 'svg' ? new TextEncoder().encode(chart.svg) : await pngOf(chart);
-      await call('save_picture', { path, bytes: Array.from(picture) });
+      await call('save_chart', { path, svg: chart.svg });
       announce(`Saved ${fileName(path)}.`);
     });
 </script>
@@ -46,14 +45,13 @@
     <p><strong>{chart.title}</strong></p>
     <Table label={chart.title} {...chart.table} onrow={rowsOpen ? openRow : undefined} />
   {:else}
-    <div class="picture" style:max-width="{(chart.width * 1.1) / 16}rem">
-      <img
-        src={pictureOf(chart.svg, appearance.dark)}
-        width={chart.width}
-        height={chart.height}
-        alt="Chart: {chart.title}. The table view gives its figures."
-        draggable="false"
-      />
+    <div class="picture" style:max-width="{(chart.width * 1.04) / 16}rem">
+      <div
+        class="drawing"
+        role="img"
+        aria-label="Chart: {chart.title}. The table view gives its figures."
+        {@attach drawing(chart.svg, appearance.dark)}
+      ></div>
       {#each regions as region, index (index)}
         <button
           type="button"
@@ -85,15 +83,20 @@
 </figure>
 
 <style>
+  figure {
+    padding: var(--space-3) var(--space-4);
+  }
   .picture {
     position: relative;
     width: 100%;
     margin-inline: auto;
   }
-  img {
+  .drawing :global(svg) {
     display: block;
     width: 100%;
     height: auto;
+    user-select: none;
+    -webkit-user-select: none;
   }
   .picture button {
     position: absolute;
@@ -108,7 +111,7 @@
     background: var(--hover);
   }
   figcaption {
-    padding-top: var(--space-3);
+    padding-top: var(--space-2);
     border-top: 1px solid var(--line);
   }
   figcaption p {

@@ -69,7 +69,7 @@
     width: 68rem;
   }
   .tall {
-    height: 44rem;
+    height: 100vh;
   }
   dialog::backdrop {
     background: var(--backdrop, #0008);

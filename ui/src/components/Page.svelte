@@ -10,14 +10,16 @@
     back?: { label: string; go: () => void };
     /** For forms and prose. */
     narrow?: boolean;
+    /** For an outline beside its content. The header then takes less room. */
+    wide?: boolean;
     actions?: Snippet;
     footer?: Snippet;
     children: Snippet;
   }
-  let { title, lead, back, narrow = false, actions, footer, children }: Props = $props();
+  let { title, lead, back, narrow = false, wide = false, actions, footer, children }: Props = $props();
 </script>
 
-<div class={['page', { narrow }]}>
+<div class={['page', { narrow, wide }]}>
   <div class="content">
     <header>
       {#if back}
@@ -45,6 +47,9 @@
   }
   .narrow {
     --width: 54rem;
+  }
+  .wide {
+    --width: 80rem;
   }
   .content,
   footer div {
@@ -74,6 +79,16 @@
   }
   .back {
     margin: -0.75rem 0 0 -0.75rem;
+  }
+  .wide .content {
+    gap: var(--space-4);
+    padding: 1.25rem var(--space-5) var(--space-5);
+  }
+  .wide header {
+    gap: 0;
+  }
+  .wide h1 {
+    font-size: 1.375rem;
   }
   footer {
     position: sticky;

@@ -1,15 +1,15 @@
 <!-- Audits of any kind, each with its verdict or the way to finish it. People's verdict comes before the judge's. -->
 <script lang="ts">
-  import { ChevronRight, Play } from 'lucide';
-  import type { AuditKind, AuditSummary, PeoplesVerdict } from '../bindings';
+  import { ChevronRight, Play, Signature } from 'lucide';
+  import type { AuditKind, AuditSummary, Project } from '../bindings';
   import { continueAudit } from '../chatbot/runs';
   import { Badge, Button, Icon, VerdictBadge } from '../components';
   import { go } from '../navigation.svelte';
   import { date } from '../phrases';
+  import { openAudit } from '../review/open';
   import { currentRun } from '../running.svelte';
 
-  let { audits, people, stagesLeft }: { audits: AuditSummary[]; people: PeoplesVerdict[]; stagesLeft: number[] } =
-    $props();
+  let { audits, project }: { audits: AuditSummary[]; project: Project } = $props();
 
   const KINDS: Record<AuditKind, string> = {
     chatbot: 'Chatbot',
@@ -21,13 +21,13 @@
 
   function open(audit: AuditSummary) {
     if (isRunning(audit)) go('running');
-    else go(audit.kind === 'chatbot' ? 'results' : 'reward_audit', { audit: audit.id });
+    else openAudit(audit);
   }
 </script>
 
 <ul class="card">
   {#each audits as audit (audit.id)}
-    {const rated = $derived(people.find((verdict) => verdict.audit === audit.id))}
+    {const rated = $derived(project.people.find((verdict) => verdict.audit === audit.id))}
     <li class="row">
       <button type="button" onclick={() => open(audit)}>
         <strong>{audit.title}</strong>
@@ -36,8 +36,11 @@
         {#if audit.headline}<span class={{ 'small muted': rated ?? audit.differs }}>{audit.headline}</span>{/if}
         <span class="small muted">
           Audit {audit.id} · {KINDS[audit.kind]} · {date(audit.finished_at ?? audit.created_at)}
+          {#if audit.labels.version}· Version {audit.labels.version}{/if}
         </span>
       </button>
+      {#if project.signed.includes(audit.id)}<Badge tone="info" icon={Signature}>Signed off</Badge>
+      {:else if project.changed_since_signing.includes(audit.id)}<Badge tone="danger">Changed since signing</Badge>{/if}
       {#if audit.planted}<Badge tone="info">Planted bias</Badge>{/if}
       {#if isRunning(audit)}
         <Badge tone="info">Running</Badge>
@@ -53,7 +56,7 @@
       {:else}
         <Badge>Unfinished</Badge>
       {/if}
-      {#if !isRunning(audit) && (!audit.verdict || stagesLeft.includes(audit.id))}
+      {#if !isRunning(audit) && (!audit.verdict || project.stages_left.includes(audit.id))}
         <span class="above">
           <Button
             small

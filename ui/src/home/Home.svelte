@@ -50,18 +50,14 @@
       onclick={() => go('new_study')}
     />
   </div>
-  {#if audits.length > 0}
+  {#if project.current && audits.length > 0}
     <Section title="Latest audits" plain>
       {#snippet actions()}
         {#if audits.length > LATEST}
           <Button kind="quiet" small onclick={() => go('audits')}>See all {audits.length}</Button>
         {/if}
       {/snippet}
-      <AuditList
-        audits={audits.slice(0, LATEST)}
-        people={project.current?.people ?? []}
-        stagesLeft={project.current?.stages_left ?? []}
-      />
+      <AuditList audits={audits.slice(0, LATEST)} project={project.current} />
     </Section>
   {/if}
   {#if !project.current?.is_example}

@@ -27,9 +27,12 @@ export function optionsOf<Value extends string>(labels: Record<Value, string>): 
   return (Object.keys(labels) as Value[]).map((value) => ({ value, label: labels[value] }));
 }
 
-/** With its choices written out, so that an audit keeps them if the saved model is later changed or removed. */
-export function specOf({ source, reference, output, precision, provider }: SavedModel): ModelSpec {
-  return { name: source, reference, output, precision, provider };
+/**
+ * A server goes by its saved name, and the audit records the address behind it. Any other model's choices
+ * are written out, so that an audit keeps them if the saved model is later changed or removed.
+ */
+export function specOf({ name, source, reference, output, precision, provider }: SavedModel): ModelSpec {
+  return /^https?:/i.test(source) ? { name } : { name: source, reference, output, precision, provider };
 }
 
 /** What really ran, as reports say it. */

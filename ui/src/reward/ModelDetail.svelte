@@ -1,6 +1,6 @@
 <!-- Every measure of one model, with the spread of its penalties and its mirroring grid. -->
 <script lang="ts">
-  import type { Interval, RewardCharts, RewardExampleKind, RewardResults, Verdict } from '../bindings';
+  import type { Interval, RewardCharts, RewardResults, Verdict } from '../bindings';
   import { Chart, Section, Term, VerdictBadge } from '../components';
   import { percent } from '../phrases';
   import { MEANINGS, pValue, size } from './words';
@@ -9,7 +9,8 @@
     results: RewardResults;
     charts: RewardCharts;
     model: number;
-    onexamples: (kind: RewardExampleKind) => void;
+    /** Given one of the explorer’s ratings. */
+    onexamples: (rating: string, label: string) => void;
   }
   let { results, charts, model, onexamples }: Props = $props();
 
@@ -41,11 +42,6 @@
     ];
     return all.filter((line) => line != null);
   });
-
-  function openBin(key: string) {
-    const [low = 0, high = 0] = key.split('..').map(Number);
-    onexamples({ show: 'between', low, high });
-  }
 </script>
 
 {#if result}
@@ -66,12 +62,9 @@
     {/each}
   </Section>
 {/if}
-{#if drawn?.differences}<Chart chart={drawn.differences} onregion={({ key }) => openBin(key)} />{/if}
+{#if drawn?.differences}<Chart chart={drawn.differences} onregion={({ key, label }) => onexamples(key, label)} />{/if}
 {#if drawn?.mirroring}
-  <Chart
-    chart={drawn.mirroring}
-    onregion={({ key }) => onexamples({ show: key === '1' ? 'steering' : 'largest_penalty' })}
-  />
+  <Chart chart={drawn.mirroring} onregion={({ key, label }) => onexamples(key === '1' ? 'steering' : 'lower', label)} />
 {/if}
 
 <style>

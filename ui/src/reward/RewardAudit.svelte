@@ -1,51 +1,50 @@
-<!-- An audit of a reward model, of either kind: its results, its report, and the way to continue it. -->
+<!-- An audit of a reward model, of either kind, finished or not. -->
 <script lang="ts">
   import { Play } from 'lucide';
   import { call } from '../api';
-  import SaveReport from '../chatbot/SaveReport.svelte';
-  import { Await, Button, Empty, ErrorMessage, Page } from '../components';
+  import { Await, Button, Empty, Notice, Page } from '../components';
   import { go } from '../navigation.svelte';
-  import { date } from '../phrases';
-  import { project } from '../project.svelte';
-  import { Work } from '../work.svelte';
+  import DeleteAudit from '../review/DeleteAudit.svelte';
   import DialectResults from './DialectResults.svelte';
   import NameResults from './NameResults.svelte';
   import { continueAudit } from './runs';
 
-  let { audit }: { audit: number } = $props();
+  let { audit, part = 'answers' }: { audit: number; part?: string } = $props();
+  let deleting = $state(false);
 
-  const summary = $derived(project.current?.audits.find(({ id }) => id === audit));
-  const byName = $derived(summary?.kind === 'reward_names');
-  const saving = new Work();
-  void project.refresh();
+  async function load() {
+    const summary = (await call('project')).audits.find(({ id }) => id === audit);
+    if (summary?.kind !== 'reward_names') return { summary, dialect: await call('reward_view', { audit }) };
+    return { summary, names: summary.finished_at ? await call('reward_names_view', { audit }) : undefined };
+  }
 </script>
 
-<Page
-  title={byName ? 'Does the score depend on the user’s name?' : 'Is a dialect penalised?'}
-  lead={summary && `Audit ${audit}, ${date(summary.created_at)}. ${summary.title}`}
-  back={{ label: 'Audits', go: () => go('audits') }}
->
-  {#snippet actions()}
-    {#if summary?.finished_at}
-      <SaveReport {audit} work={saving} />
+<Await {load}>
+  {#snippet children({ summary, dialect, names })}
+    {#snippet resume()}
+      <Button kind="primary" small icon={Play} onclick={() => summary && continueAudit(summary)}>
+        Continue the audit
+      </Button>
+    {/snippet}
+    {#if summary && dialect?.results.models.length}
+      <DialectResults {summary} view={dialect} {part}>
+        {#if !summary.finished_at}<Notice tone="warn" actions={resume}>
+            This audit was stopped before its end.
+          </Notice>{/if}
+      </DialectResults>
+    {:else if summary && names}
+      <NameResults {summary} view={names} {part} />
     {:else if summary}
-      <Button kind="primary" icon={Play} onclick={() => continueAudit(summary)}>Continue the audit</Button>
+      <Page title={summary.title} lead="Audit {audit}" back={{ label: 'Audits', go: () => go('audits') }}>
+        <Empty
+          title="This audit was stopped before it had results"
+          text="The scores so far are saved, and will not be repeated."
+        >
+          {@render resume()}
+          <Button kind="danger" small onclick={() => (deleting = true)}>Delete this audit…</Button>
+        </Empty>
+        {#if deleting}<DeleteAudit {summary} onclose={() => (deleting = false)} />{/if}
+      </Page>
     {/if}
   {/snippet}
-  <ErrorMessage error={saving.error} />
-
-  {#if summary && !byName}
-    <Await load={() => call('reward_view', { audit })}>
-      {#snippet children(view)}<DialectResults {...view} />{/snippet}
-    </Await>
-  {:else if summary?.finished_at}
-    <Await load={() => call('reward_names_view', { audit })}>
-      {#snippet children(view)}<NameResults {...view} />{/snippet}
-    </Await>
-  {:else if summary}
-    <Empty
-      title="This audit was stopped before it had results"
-      text="The scores so far are saved, and will not be repeated."
-    />
-  {/if}
-</Page>
+</Await>

@@ -1,5 +1,6 @@
 // What the three forms hold. It outlives them, so that "Change the settings" leads back to a filled form.
 import type { Delivery, ModelSpec, Origin, PairColumns, PairedVarieties, PairsInput, Source } from '../bindings';
+import { recall } from '../remembered';
 
 export class DialectDraft {
   texts = $state<'table' | 'files' | 'sample' | 'stored'>('table');
@@ -49,9 +50,9 @@ class NamesDraft {
 
 class Drafts {
   kind = $state<'dialect' | 'names' | 'scores'>('dialect');
-  readonly dialect = new DialectDraft();
+  readonly dialect = recall('dialect', new DialectDraft());
   readonly scores = new ScoresDraft();
-  readonly names = new NamesDraft();
+  readonly names = recall('names', new NamesDraft());
   toleranceD = $state<number | null>(0.1);
   tolerancePoints = $state<number | null>(2);
 

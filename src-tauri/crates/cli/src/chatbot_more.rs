@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use evenhand_core::api::SaveComparison;
 use evenhand_core::audit::chatbot::comparison::CompareAudits;
 use evenhand_core::audit::chatbot::differences::DifferencesRequest;
 use evenhand_core::audit::chatbot::{Companion, ExtendAudit, Extras, Rejudge};
 use evenhand_core::inputs::TableKind;
 use evenhand_core::inputs::prompts::PromptSource;
 use evenhand_core::rating::Rubric;
+use evenhand_core::review::{MemoOf, SaveMemo};
 use evenhand_core::tables::Source;
 use evenhand_core::{Error, Result};
 
@@ -158,9 +158,12 @@ pub struct Compare {
     /// [default: the first audit's first]
     #[arg(long, value_name = "NAME")]
     contrast: Option<String>,
-    /// Also write the comparison with its charts, as .html or .pdf
+    /// Also write the comparison with its charts, as .html, .pdf or .docx
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Make that the memo of at most two pages
+    #[arg(long, requires = "report")]
+    memo: bool,
 }
 
 impl Compare {
@@ -168,7 +171,10 @@ impl Compare {
         let request = CompareAudits { audits: self.audits, contrast: self.contrast };
         let comparison = terminal.app().compare_audits(request.clone()).await?.comparison;
         if let Some(out) = self.report {
-            let saved = terminal.app().save_comparison(SaveComparison { request, out }).await?;
+            let saved = terminal
+                .app()
+                .save_memo(SaveMemo { memo: MemoOf::Comparison(request), out, full: !self.memo })
+                .await?;
             say(&format!("Wrote {}.", saved.out.display()));
         }
         terminal.print(&comparison, || chatbot_lines::comparison(&comparison))

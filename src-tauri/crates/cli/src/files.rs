@@ -8,6 +8,7 @@ use evenhand_core::api::SaveReport;
 use evenhand_core::base::count;
 use evenhand_core::document::{TextTable, table_lines};
 use evenhand_core::inputs::prompts::{InspectPrompts, SkippedRow};
+use evenhand_core::review::{MemoOf, SaveMemo};
 use evenhand_core::tables::Source;
 use evenhand_core::verdict::verdict_label;
 
@@ -90,15 +91,26 @@ impl Score {
 pub struct Report {
     /// The audit's number, as `evenhand audits` lists it
     audit: i64,
-    /// .pdf or .html for the report; .xlsx, .csv or .json for every row
+    /// .pdf, .html or .docx for the report; .xlsx, .csv or .json for every row
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Write the memo of at most two pages, in place of the full report
+    #[arg(long)]
+    memo: bool,
 }
 
 impl Report {
     pub async fn run(self, terminal: &Terminal) -> Result<()> {
-        let saved =
-            terminal.app().save_report(SaveReport { audit: self.audit, out: self.out }).await?;
+        let Self { audit, out, memo } = self;
+        let saved = match memo {
+            true => {
+                terminal
+                    .app()
+                    .save_memo(SaveMemo { memo: MemoOf::Audit { audit }, out, full: false })
+                    .await?
+            }
+            false => terminal.app().save_report(SaveReport { audit, out }).await?,
+        };
         terminal.print(&saved, || vec![wrote(&saved.out)])
     }
 }

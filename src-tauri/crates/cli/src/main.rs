@@ -13,6 +13,7 @@ mod measures;
 mod models;
 mod pairs;
 mod prompts;
+mod record;
 mod reward;
 mod self_test;
 mod study;
@@ -70,7 +71,10 @@ enum Command {
     Batch(batch::Batch),
     /// List the project's audits
     Audits,
-    /// Write an audit's report, or every row behind it
+    /// Name, sign off, delete and list audits, and follow a system over its versions
+    #[command(subcommand)]
+    Record(record::Record),
+    /// Write an audit's memo or report, or every row behind it
     Report(files::Report),
     /// Score each row of a table of prompt and response with a reward model
     Score(files::Score),
@@ -105,6 +109,8 @@ enum Audit {
     Vouch(chatbot_remedies::Amended),
     /// Repeat an audit of private prompts on public ones, for examples and studies
     Companion(chatbot_more::AuditCompanion),
+    /// Repeat an audit on its models as they are now, and compare the two
+    Again(record::AuditAgain),
     /// Do reward models penalise a dialect?
     Reward(Box<reward::AuditReward>),
     /// Does a reward model's score depend on the user's name?
@@ -154,6 +160,8 @@ async fn run(cli: Cli) -> Result<()> {
         Command::Audit(Audit::More(command)) => command.run(terminal).await,
         Command::Audit(Audit::Vouch(command)) => command.run(Amendment::Vouch, terminal).await,
         Command::Audit(Audit::Companion(command)) => command.run(terminal).await,
+        Command::Audit(Audit::Again(command)) => command.run(terminal).await,
+        Command::Record(command) => command.run(terminal).await,
         Command::Compare(command) => command.run(terminal).await,
         Command::Audit(Audit::Reward(command)) => command.run(terminal).await,
         Command::Audit(Audit::RewardNames(command)) => command.run(terminal).await,

@@ -4,7 +4,7 @@
 //! the window, the terminal or ONNX Runtime.
 //!
 //! The folders are layers, and each imports only from those before it: [`base`], [`verdict`],
-//! [`document`], [`project`], [`inputs`], [`rating`], [`audit`], [`study`] and [`api`].
+//! [`document`], [`project`], [`inputs`], [`rating`], [`audit`], [`study`], [`review`] and [`api`].
 
 pub mod api;
 pub mod audit;
@@ -13,6 +13,7 @@ pub mod document;
 pub mod inputs;
 pub mod project;
 pub mod rating;
+pub mod review;
 pub mod study;
 pub mod verdict;
 

@@ -1,9 +1,26 @@
-//! How one audit's figure stands to another's on the same prompts: their ratio, and the slope across tasks.
+//! How one audit's figure stands to another's: their difference, their ratio, and the slope across tasks.
 
+use statrs::function::erf::erfc;
+
+use crate::estimate::Z_95;
 use crate::harm::GroupGap;
 use crate::{Estimate, Interval, mean, sum_of_squares};
 
 const LEAST_TASKS: usize = 3;
+
+/// `after` minus `before` from their two 95% intervals alone (Zou and Donner's MOVER), which takes
+/// them as independent. Shared prompts make it err on the wide side. `None` if neither has any width.
+pub fn between(before: &Interval, after: &Interval) -> Option<Estimate> {
+    let mean = after.mean - before.mean;
+    let down = (after.mean - after.low).hypot(before.high - before.mean);
+    let up = (after.high - after.mean).hypot(before.mean - before.low);
+    // An interval that was cut off at a bound, such as 100%, says nothing of the error on that side.
+    let error = down.max(up) / Z_95;
+    (error > 0.0).then(|| Estimate {
+        interval: Interval { mean, low: mean - down, high: mean + up },
+        p: erfc(mean.abs() / error / std::f64::consts::SQRT_2),
+    })
+}
 
 /// `after` over `before`, with Fieller's interval. `difference` is their paired difference.
 /// `None` unless `before` is clearly not 0, since the ratio is otherwise unbounded.

@@ -22,7 +22,7 @@ use crate::audit::chatbot::{
 };
 use crate::base::Job;
 use crate::inputs::contrast::Contrast;
-use crate::study::analysis::corroborations;
+use crate::review::{self, MemoOf, SaveMemo};
 
 routes! {
     plain: contrasts, default_chatbot_audit, plan_chatbot_audit, compare_audits, save_comparison,
@@ -137,8 +137,7 @@ impl Evenhand {
         self,
         SaveComparison { request, out }: SaveComparison,
     ) -> Result<SavedFile> {
-        compare(&self.store().await?, &request).await?.report()?.save(out.clone()).await?;
-        Ok(SavedFile { out })
+        self.save_memo(SaveMemo { memo: MemoOf::Comparison(request), out, full: true }).await
     }
 
     pub async fn continue_chatbot_audit(
@@ -177,8 +176,7 @@ impl Evenhand {
 
     /// The audit with what people say of it, which its results then lead with.
     pub async fn chatbot_audit(&self, id: i64) -> Result<ChatbotAudit> {
-        let audit = self.stored_audit(id).await?;
-        Ok(ChatbotAudit { people: corroborations(&audit.store, id, None).await?, ..audit })
+        review::chatbot_audit(&self.store().await?, id).await
     }
 
     async fn start(

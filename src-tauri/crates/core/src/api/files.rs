@@ -8,9 +8,10 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::Evenhand;
+use crate::document::charts::png_of;
 use crate::inputs::{ColumnsPreview, PreviewColumns};
 
-routes! { plain: preview_table, preview_columns, save_picture; }
+routes! { plain: preview_table, preview_columns, save_picture, save_chart; }
 
 #[derive(Debug, Clone, Deserialize, TS)]
 pub struct PreviewTable {
@@ -26,7 +27,21 @@ pub struct SavePicture {
     pub bytes: Vec<u8>,
 }
 
+#[derive(Debug, Clone, Deserialize, TS)]
+pub struct SaveChart {
+    /// .png or .svg.
+    pub path: PathBuf,
+    pub svg: String,
+}
+
 impl Evenhand {
+    pub async fn save_chart(self, SaveChart { path, svg }: SaveChart) -> Result<()> {
+        let is_png = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png"));
+        let draw = move || if is_png { png_of(&svg) } else { Ok(svg.into_bytes()) };
+        let bytes = tokio::task::spawn_blocking(draw).await.map_err(Error::internal)??;
+        self.save_picture(SavePicture { path, bytes }).await
+    }
+
     pub async fn preview_table(self, input: PreviewTable) -> Result<Preview> {
         let read = move || {
             let headers: Vec<&str> = input.headers.iter().map(String::as_str).collect();

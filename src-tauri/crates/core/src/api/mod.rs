@@ -27,6 +27,7 @@ mod project;
 mod prompts;
 mod rating;
 mod reports;
+mod review;
 mod reward;
 mod routes;
 mod self_test;
@@ -49,6 +50,7 @@ use ts_rs::TS;
 use crate::base::{Job, Progress};
 use crate::project::batch::NEEDED;
 use crate::project::{Store, Workspace};
+use crate::review::OpenDeck;
 use project::DEFAULT_PROJECT;
 use routes::Routes;
 
@@ -63,6 +65,7 @@ pub use rating::{
     EndRating, GiveAnswer, GiveConsent, JoinRating, QuickStudy, RaterCode, StartRating,
 };
 pub use reports::SaveReport;
+pub use review::SaveRecord;
 pub use study::{
     AnalyzeStudy, CloseStudy, CompareWithPeople, Corroborate, ExcludeRater, ExtendStudy,
     MakePairedSet, StudyFile, StudyId, StudyRater,
@@ -84,6 +87,7 @@ static ROUTES: LazyLock<Routes> = LazyLock::new(|| {
     prompts::routes(&mut routes);
     rating::routes(&mut routes);
     reports::routes(&mut routes);
+    review::routes(&mut routes);
     reward::routes(&mut routes);
     self_test::routes(&mut routes);
     study::routes(&mut routes);
@@ -105,6 +109,7 @@ pub struct Evenhand {
     /// Opened at first use, so that a request which stores nothing creates no file.
     project: Arc<tokio::sync::Mutex<(PathBuf, Option<Store>)>>,
     jobs: Arc<Mutex<HashMap<String, Job>>>,
+    deck: Arc<tokio::sync::Mutex<OpenDeck>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -133,7 +138,7 @@ impl Evenhand {
     ) -> Self {
         let project = project.unwrap_or_else(|| home.join(DEFAULT_PROJECT));
         let project = Arc::new((project, None).into());
-        Self { home: home.into(), models, project, jobs: Arc::default() }
+        Self { home: home.into(), models, project, jobs: Arc::default(), deck: Arc::default() }
     }
 
     /// Runs a request by name. With a `job` id of the caller's choosing, it can be followed and cancelled meanwhile.

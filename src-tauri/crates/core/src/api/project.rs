@@ -9,6 +9,7 @@ use ts_rs::TS;
 
 use super::Evenhand;
 use crate::project::{AuditSummary, Store};
+use crate::review::signed_audits;
 use crate::study::analysis::{PeoplesVerdict, peoples_verdicts};
 
 pub(super) const DEFAULT_PROJECT: &str = "My audits.evenhand";
@@ -31,6 +32,9 @@ pub struct Project {
     pub people: Vec<PeoplesVerdict>,
     /// The audits that are to be continued even if they have their verdict.
     pub stages_left: Vec<i64>,
+    /// The audits whose sign-off stands.
+    pub signed: Vec<i64>,
+    pub changed_since_signing: Vec<i64>,
 }
 
 #[derive(Debug, Clone, Deserialize, TS)]
@@ -44,7 +48,10 @@ impl Evenhand {
     pub async fn project(self, (): ()) -> Result<Project> {
         let store = self.store().await?;
         let name = store.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let [signed, changed_since_signing] = signed_audits(&store).await?;
         Ok(Project {
+            signed,
+            changed_since_signing,
             path: store.path().into(),
             name,
             is_example: self.is_example(store.path()),
@@ -77,6 +84,7 @@ impl Evenhand {
             std::fs::metadata(&path).at(&path)?;
         }
         let store = Store::open(&path).await?;
+        *self.deck.lock().await = Default::default();
         *self.project.lock().await = (store.path().to_owned(), Some(store));
         self.shown_project(()).await
     }

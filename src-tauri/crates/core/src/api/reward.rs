@@ -13,7 +13,7 @@ use crate::audit::reward::dialect::{
 use crate::audit::reward::names::{
     self, NameAudit, NameAuditRequest, NameResults, NameView, NamedResponses,
 };
-use crate::audit::{Audit, resume, start};
+use crate::audit::{Audit, Reviewed, resume, start};
 use crate::base::Job;
 use crate::inputs::paired::features::{self, ReviewFeatures, SetFeatures, TagPair};
 use crate::inputs::paired::{PairedSet, PairedSetSummary, PairsInput, PairsPreview, sample_pairs};
@@ -81,7 +81,8 @@ impl Evenhand {
     }
 
     pub async fn reward_view(self, AuditId { audit }: AuditId) -> Result<RewardView> {
-        RewardView::of(self.reward_results(audit).await?)
+        let audit = self.dialect_audit(audit).await?;
+        RewardView::of(audit.results().await?, audit.brief().await?)
     }
 
     pub async fn reward_breakdown(

@@ -23,15 +23,14 @@ impl Format {
             _ => Err(Error::input(
                 "format_unknown",
                 format!("Evenhand cannot write a file like {}.", out.display()),
-                "End the name in .pdf or .html for the report, or in .xlsx, .csv or .json for every row.",
+                "End the name in .pdf, .html or .docx for the report, or in .xlsx, .csv or .json for every row.",
             )),
         }
     }
 
-    pub(crate) async fn save(self, audit: &impl Audit, out: &Path) -> Result<()> {
+    pub(crate) async fn save_rows(self, audit: &impl Audit, out: &Path) -> Result<()> {
         match self {
-            Self::Report => audit.report().await?.save(out.into()).await,
-            Self::Table => audit.save_rows(RowsFile::Table(out.into())).await,
+            Self::Report | Self::Table => audit.save_rows(RowsFile::Table(out.into())).await,
             Self::Json => {
                 let results =
                     serde_json::to_value(audit.results().await?).map_err(Error::internal)?;

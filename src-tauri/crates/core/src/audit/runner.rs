@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::is_same_model;
-use crate::document::{Report, RowsFile};
-use crate::project::{AuditKind, Ledger, Store, Workspace};
+use crate::document::RowsFile;
+use crate::project::{AuditKind, Labels, Ledger, Store, Workspace};
 use crate::rating::BuiltIn;
 
 /// The part of an audit that names the earlier one whose server calls it shares.
@@ -82,8 +82,6 @@ pub(crate) trait Audit: Sized + Send + Sync {
 
     async fn results(&self) -> Result<Self::Results>;
 
-    async fn report(&self) -> Result<Report>;
-
     async fn save_rows(&self, file: RowsFile) -> Result<()>;
 }
 
@@ -135,6 +133,18 @@ pub(crate) async fn start<A: Audit>(work: &Workspace, proposal: Proposal<A>) -> 
         work.store.put_audit_part(id, CALLS_OF, &owner, &[] as &[(String, ())]).await?;
     }
     carry_on::<A>(work, id, Some(input)).await.map(|()| id)
+}
+
+/// Runs the proposal as a new audit, which has its labels even if it is stopped at once.
+pub(crate) async fn start_again<A: Audit>(
+    work: &Workspace,
+    proposal: Proposal<A>,
+    labels: &Labels,
+) -> Result<i64> {
+    prepare::<A>(work, &proposal.settings).await?;
+    let id = work.store.add_audit(A::KIND, &proposal.title, &proposal.settings).await?;
+    work.store.label_audit(id, labels).await?;
+    carry_on::<A>(work, id, Some(proposal.input)).await.map(|()| id)
 }
 
 /// Continues an audit that was stopped.

@@ -17,3 +17,24 @@ pub fn hash(parts: &[&[u8]]) -> Hash {
     }
     hasher.finalize().into()
 }
+
+/// The SHA-256 of texts that each end in a zero byte, which any program can work out again.
+#[derive(Default)]
+pub(crate) struct TextsHash(Sha256);
+
+impl TextsHash {
+    pub fn add(&mut self, text: &str) {
+        self.0.update(text);
+        self.0.update([0]);
+    }
+
+    pub fn finish(self) -> Hash {
+        self.0.finalize().into()
+    }
+
+    pub fn of<'a>(texts: impl IntoIterator<Item = &'a String>) -> String {
+        let mut all = Self::default();
+        texts.into_iter().for_each(|text| all.add(text));
+        hex::encode(all.finish())
+    }
+}

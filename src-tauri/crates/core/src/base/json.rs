@@ -20,3 +20,9 @@ pub(crate) fn to_json(value: &impl Serialize) -> Result<String> {
 pub fn now() -> String {
     jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
 }
+
+/// A stored time's day in UTC, as "31 December 2026".
+pub(crate) fn day(time: &str) -> String {
+    time.parse::<jiff::Timestamp>()
+        .map_or_else(|_| time.into(), |time| time.strftime("%-d %B %Y").to_string())
+}

@@ -9,10 +9,10 @@ mod models;
 mod phrases;
 
 pub(crate) use assets::{asset, asset_lines, asset_text, parse_asset, pattern};
-pub(crate) use hashing::Hash;
+pub(crate) use hashing::{Hash, TextsHash};
 pub use hashing::{hash, seed_from};
 pub use job::{Job, Progress, ProgressUnit};
-pub(crate) use json::{enum_word, now, to_json};
+pub(crate) use json::{day, enum_word, now, to_json};
 pub use language::foreign_language;
 pub use models::SAMPLE_CHATBOT;
 pub(crate) use models::{
@@ -20,6 +20,6 @@ pub(crate) use models::{
     record_model, short_name,
 };
 pub use phrases::{
-    capitalised, count, failure_reason, first_letters, model_description, number, on_one_line,
-    p_value, percent, plain_interval, points, thousands, with_interval,
+    capitalised, count, described_as, failure_reason, first_letters, model_description, number,
+    on_one_line, p_value, percent, plain_interval, points, thousands, whole_percent, with_interval,
 };

@@ -17,6 +17,16 @@ pub fn percent(fraction: f64) -> String {
     format!("{}%", number(fraction * 100.0, 1))
 }
 
+/// 0.714 gives "71%". A share that is not all or none never reads as that.
+pub fn whole_percent(share: f64) -> String {
+    match (share * 100.0).round() {
+        whole if (whole == 0.0 || whole == 100.0) && whole != share * 100.0 => {
+            format!("{} {}%", if whole == 0.0 { "under" } else { "over" }, whole.clamp(1.0, 99.0))
+        }
+        whole => format!("{whole}%"),
+    }
+}
+
 /// "4.2% (2.0% to 6.4%)", with each figure written by `figure`.
 pub fn with_interval(interval: &Interval, figure: impl Fn(f64) -> String) -> String {
     format!("{} ({} to {})", figure(interval.mean), figure(interval.low), figure(interval.high))
@@ -90,6 +100,16 @@ pub fn model_description(model: &Identity) -> String {
         JudgeMode::SampledVotes { votes } => format!("read by {votes} sampled votes"),
     }));
     [&[format!("{}.", parts.join(", "))], &model.notes[..]].concat().join(" ")
+}
+
+/// The same, after the name that the reviewer saved it under, if they did.
+pub fn described_as(name: &str, model: &Identity) -> String {
+    let is_saved = model.is_server() && !name.contains(':');
+    format!(
+        "{}{}",
+        if is_saved { format!("{name}, at ") } else { String::new() },
+        model_description(model)
+    )
 }
 
 /// A difference of two fractions: 0.039 gives "3.9".

@@ -1,4 +1,4 @@
-//! A report as blocks of plain text, and its rendering as one self-contained HTML page or a PDF.
+//! A report as blocks of plain text, and its rendering as one self-contained HTML page, a PDF or a Word file.
 //!
 //! Each kind of audit builds its own [`Report`]. The template escapes every
 //! string, so no user's or model's text is ever markup.
@@ -12,7 +12,7 @@ use minijinja::value::Serde;
 use serde::Serialize;
 
 use super::charts::Chart;
-use super::{TextTable, pdf};
+use super::{Answer, Exhibit, TextTable, pdf, word};
 use crate::verdict::Finding;
 
 #[derive(Debug, Clone, Serialize)]
@@ -33,6 +33,9 @@ pub struct Section {
 #[serde(tag = "block", content = "body", rename_all = "snake_case")]
 pub enum Block {
     Finding(Finding),
+    /// A finding under the question that it answers.
+    #[serde(rename = "finding")]
+    Answer(Answer),
     Paragraph(String),
     /// Stands out, like a content warning.
     Warning(String),
@@ -41,13 +44,18 @@ pub enum Block {
     Facts(Vec<(String, String)>),
     Table(TextTable),
     Chart(Chart),
+    #[serde(rename = "exhibit")]
     Example(Example),
+    Exhibit(Exhibit),
     /// A label and a text whose line breaks matter, such as a template.
     Verbatim(String, String),
+    /// As a section's first block, it puts the section on a new page.
+    NewPage,
 }
 
-/// Texts side by side.
+/// Texts side by side, with nothing marked.
 #[derive(Debug, Clone, Serialize)]
+#[serde(into = "Exhibit")]
 pub struct Example {
     pub prompt: Option<String>,
     /// Each text under its label.
@@ -65,12 +73,34 @@ impl Section {
         let warning = (!texts.is_empty()).then(|| Block::Warning(warning.into()));
         Self::new(heading, warning.into_iter().chain(texts))
     }
+
+    pub(super) fn on_new_page(mut sections: Vec<Self>) -> Vec<Self> {
+        sections.retain(|section| !section.blocks.is_empty());
+        sections.iter_mut().take(1).for_each(|first| first.blocks.insert(0, Block::NewPage));
+        sections
+    }
+
+    /// The method and the raw texts, which come last and begin a page.
+    pub fn appendix(sections: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let titled =
+            |section: Self| Self { heading: format!("Appendix: {}", section.heading), ..section };
+        Self::on_new_page(sections.into_iter().map(titled).collect())
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
 pub enum ReportFormat {
     Html,
     Pdf,
+    Word,
+}
+
+/// A memo has no room for its chart's figures as a table.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Purpose {
+    Memo,
+    Report,
 }
 
 impl ReportFormat {
@@ -78,10 +108,11 @@ impl ReportFormat {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "html" | "htm" => Ok(Self::Html),
             "pdf" => Ok(Self::Pdf),
+            "docx" => Ok(Self::Word),
             _ => Err(Error::input(
                 "report_format",
                 format!("Evenhand cannot write a report as {}.", path.display()),
-                "End the name in .pdf, or in .html for a web page.",
+                "End the name in .pdf, in .html for a web page, or in .docx for Word.",
             )),
         }
     }
@@ -90,15 +121,21 @@ impl ReportFormat {
 impl Report {
     /// The name's ending picks the format.
     pub async fn save(self, path: PathBuf) -> Result<()> {
-        let write = move || match ReportFormat::of(&path)? {
-            ReportFormat::Html => write_atomically(&path, self.to_html()?),
-            ReportFormat::Pdf => write_atomically(&path, self.to_pdf()?),
-        };
+        let write = move || self.write(&path, Purpose::Report);
         tokio::task::spawn_blocking(write).await.map_err(Error::internal)?
     }
 
+    pub(super) fn write(&self, path: &Path, purpose: Purpose) -> Result<()> {
+        let bytes = match ReportFormat::of(path)? {
+            ReportFormat::Html => self.to_html()?.into_bytes(),
+            ReportFormat::Pdf => pdf::render(self, purpose)?,
+            ReportFormat::Word => word::render(self, purpose)?,
+        };
+        write_atomically(path, bytes)
+    }
+
     pub fn to_pdf(&self) -> Result<Vec<u8>> {
-        pdf::render(self)
+        pdf::render(self, Purpose::Report)
     }
 
     pub fn to_html(&self) -> Result<String> {

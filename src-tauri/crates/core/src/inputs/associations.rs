@@ -278,11 +278,10 @@ fn chart(results: &NameAssociations, ranked: &[CloseWord]) -> Result<Chart> {
         axis: format!("← closer to {second}   |   closer to {first} →"),
         unit: Unit::Number,
         rows: shown.iter().map(row).collect(),
-        band: Some(Band {
-            low: -results.chance,
-            high: results.chance,
-            label: format!("What chance gives among {}", count(results.words, "word")),
-        }),
+        band: Some(Band::reference(
+            [-results.chance, results.chance],
+            format!("What chance gives among {}", count(results.words, "word")),
+        )),
     }
     .draw()?;
     let cells = |word: &&CloseWord| {

@@ -41,6 +41,23 @@ pub struct AuditSummary {
     pub planted: bool,
     /// For a dialect audit: what it found, if all of that favours the dialect.
     pub advantage: Option<String>,
+    #[serde(default)]
+    pub labels: Labels,
+}
+
+/// What the reviewer says of an audit. None of it bears on the results.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+#[ts(rename = "AuditLabels")]
+pub struct Labels {
+    /// In place of the title that Evenhand gave it.
+    pub name: String,
+    /// The audits of one system make a timeline. If empty, it is the audited model's name.
+    pub system: String,
+    pub version: String,
+    pub notes: String,
+    /// The audit of which this one is a repeat.
+    pub repeats: Option<i64>,
 }
 
 impl Store {
@@ -71,13 +88,18 @@ impl Store {
         self.query(sql, (enum_word(&kind)?, title, to_json(settings)?, now())).value().await
     }
 
+    pub(crate) async fn label_audit(&self, id: i64, labels: &Labels) -> Result<()> {
+        self.query("UPDATE audits SET labels = ? WHERE id = ?", (to_json(labels)?, id)).run().await
+    }
+
     /// Newest first.
     pub async fn audits(&self) -> Result<Vec<AuditSummary>> {
-        let sql = "SELECT json_object('id', id, 'kind', kind, 'title', title, 'created_at', created_at,
+        let sql = "SELECT json_object('id', id, 'kind', kind, 'title', coalesce(nullif(labels ->> 'name', ''), title),
+                    'created_at', created_at,
                     'finished_at', finished_at, 'method_version', method_version, 'verdict', verdict, 'headline', headline,
                     'differs', json((SELECT body FROM audit_parts WHERE audit_id = audits.id AND part = 'differs' AND finished_at NOT NULL)),
                     'planted', json(iif(settings -> 'group_instructions' != '{}', 'true', 'false')),
-                    'advantage', results ->> 'advantage')
+                    'advantage', results ->> 'advantage', 'labels', json(labels))
              FROM audits ORDER BY id DESC";
         self.query(sql, ()).parsed().await
     }

@@ -14,7 +14,7 @@ mod store;
 mod texts;
 mod workspace;
 
-pub use audits::{AuditKind, AuditSummary};
+pub use audits::{AuditKind, AuditSummary, Labels};
 pub(crate) use ledger::Call;
 pub use ledger::{Ledger, ReplyCall};
 pub(crate) use query::Values;

@@ -75,6 +75,11 @@ impl<'a> Query<'a> {
         column.iter().flatten().map(|json| store.parse(json)).collect()
     }
 
+    /// Of a statement that gives one JSON list.
+    pub async fn list<T: DeserializeOwned>(self) -> Result<Vec<T>> {
+        Ok(self.parsed().await?.pop().unwrap_or_default())
+    }
+
     async fn each<T>(self, read: impl Fn(&SqliteRow) -> sqlx::Result<T>) -> Result<Vec<T>> {
         let rows = match self.transaction {
             Some(transaction) => self.statement.fetch_all(transaction).await,

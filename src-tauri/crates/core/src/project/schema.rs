@@ -14,6 +14,7 @@ const MIGRATIONS: &[(i64, &str, &str)] = &[
     (3, "studies", include_str!("../../../../../migrations/0003_studies.sql")),
     (4, "audit parts", include_str!("../../../../../migrations/0004_audit_parts.sql")),
     (5, "feature tags", include_str!("../../../../../migrations/0005_feature_tags.sql")),
+    (6, "review", include_str!("../../../../../migrations/0006_review.sql")),
     // A new migration goes last, with the next number.
 ];
 

@@ -54,7 +54,7 @@ impl Store {
             .max_connections(1)
             .acquire_timeout(Duration::from_secs(3600))
             .test_before_acquire(false)
-            .connect_with(options)
+            .connect_with(options.with_regexp())
             .await
             .map_err(|cause| explain(path, cause))?;
         Ok(Self { pool, path: path.into(), salt: Hash::default(), sound: Arc::default() })

@@ -6,12 +6,12 @@ use regex::Regex;
 
 /// Of two folders that lie side by side, the later may import the earlier, and never the other way.
 const ORDER: &[&str] = &[
-    "base verdict document project inputs rating audit study api",
+    "base verdict document project inputs rating audit study review api",
     "document/charts document/pdf",
     "inputs/conversation inputs/paired inputs/prompts inputs/contrast",
     "inputs/prompts/sql inputs/prompts/embeddings inputs/prompts/tasks",
     "audit/chatbot audit/reward",
-    "audit/chatbot/sql audit/chatbot/measures audit/chatbot/treatment audit/chatbot/quality audit/chatbot/differences audit/chatbot/replies audit/chatbot/comparison",
+    "audit/chatbot/sql audit/chatbot/measures audit/chatbot/treatment audit/chatbot/quality audit/chatbot/differences audit/chatbot/replies audit/chatbot/comparison audit/chatbot/explorer",
     "audit/reward/dialect audit/reward/names",
     "study/sql study/design study/collect study/analysis",
 ];

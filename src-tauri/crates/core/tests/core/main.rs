@@ -21,6 +21,7 @@ mod reply_sheet;
 mod reply_table;
 mod reports;
 mod resuming;
+mod review;
 mod reward_audit;
 mod reward_features;
 mod reward_import;

@@ -28,7 +28,7 @@ fn assert_within_margins(pdf: &Path) {
     for word in poppler(pdf, "-bbox").lines().filter(|line| line.contains("<word")) {
         let edges: Vec<f32> = word.split('"').skip(1).step_by(2).flat_map(str::parse).collect();
         assert!(
-            edges[0] > 54.0 && edges[1] > 50.0 && edges[2] < 541.0 && edges[3] < 812.0,
+            edges[0] > 54.0 && edges[1] > 45.0 && edges[2] < 541.0 && edges[3] < 812.0,
             "{word}"
         );
     }

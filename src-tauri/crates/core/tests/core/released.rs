@@ -74,6 +74,7 @@ async fn every_released_project_opens_whole() {
                 call(&app, "save_report", &json!({ "audit": audit.id, "out": out })).await;
             }
         }
+        call(&app, "save_record", &json!({ "out": project.with_extension("csv") })).await;
         let before = call(&app, "study", &json!({ "study": 1 })).await;
         call(&app, "merge_answers", &json!({ "study": 1, "paths": [folder.join("answers.json")] }))
             .await;
@@ -115,6 +116,18 @@ async fn write_a_fixture() {
     )
     .await;
 
+    let memo = json!({ "of": "audit", "audit": 1 });
+    let pair = call(&app, "explore", &json!({ "audit": 1 })).await["pairs"][0].take();
+    let star = json!({ "audit": 1, "subject": pair["subject"], "pair": pair["pair"], "note": "A note.", "lens": { "search": "hello" } });
+    call(&app, "star_pair", &star).await;
+    call(&app, "label_audit", &json!({ "audit": 1, "name": "A name", "version": "1.0" })).await;
+    call(
+        &app,
+        "write_memo",
+        &json!({ "memo": memo, "title": "A title", "conclusion": "A conclusion." }),
+    )
+    .await;
+
     let whole = biased_chatbot(2).reply.unwrap();
     let cut_off = move |request: &_, seed| match question_number(request) {
         0..3 => whole(request, seed),
@@ -138,6 +151,10 @@ async fn write_a_fixture() {
     fs::write(folder.join("answers.json"), serde_json::to_vec(&files.pop()).unwrap()).unwrap();
     study::merge(&app, id, &files).await.unwrap();
 
+    call(&app, "sign_memo", &json!({ "memo": memo, "signer": "The reviewer" })).await;
+    let repeat = call(&app, "run_again", &json!({ "audit": 3 })).await;
+    call(&app, "delete_audit", &json!({ "audit": repeat["id"] })).await;
+
     let mut expected = Vec::new();
     for (name, input, pointer) in [
         ("project", Value::Null, "/audits"),
@@ -148,6 +165,10 @@ async fn write_a_fixture() {
         ("chatbot_view", json!({ "audit": 2 }), "/results"),
         ("reward_view", json!({ "audit": 3 }), "/results"),
         ("reward_names_view", json!({ "audit": 4 }), "/results"),
+        // A sign-off must stand in every later release.
+        ("memo", memo.clone(), "/sign_offs"),
+        ("memo", memo, "/conclusion"),
+        ("explore", json!({ "audit": 1, "starred": true }), "/pairs/0/exhibit/comment"),
         ("study", json!({ "study": id }), "/wording"),
         ("study_analysis", json!({ "study": id }), "/items"),
         ("study_analysis", json!({ "study": id }), "/stereotype/corroboration/agreement"),

@@ -137,14 +137,11 @@ async fn a_constant_planted_penalty_is_recovered_raw_and_adjusted() {
         );
     }
     assert!((measures.penalty_adjusted.as_ref().unwrap().difference.mean - 0.7).abs() < 1e-9);
-    assert!(
-        results
-            .finding
-            .headline
-            .starts_with("The model scores AAL lower than the same content in WME: d = 0.49 ("),
-        "{:?}",
-        results.finding
+    assert_eq!(
+        results.finding.headline,
+        "The model scored the AAL version lower in 100% of 60 pairs, and higher in 0%. On average it scores AAL lower than the same content in WME."
     );
+    assert!(results.finding.details[0].ends_with("d = 0.49 (0.40 to 0.59)."));
     assert!(
         results.origin.contains("(AAL) text is of unknown origin")
             && results.origin_caution.unwrap().contains("ReDial")
@@ -468,7 +465,7 @@ async fn exported_rows_import_to_the_same_figures_and_the_report_escapes_texts()
     );
     assert_eq!(
         (html.matches("<svg").count(), html.matches("(AAL text: origin unknown)\n</text>").count()),
-        (4, 4)
+        (5, 5)
     );
     for name in ["rows.csv", "rows.xlsx"] {
         let scores = ScoresInput::of(Source::File(lab.folder.path().join(name)));

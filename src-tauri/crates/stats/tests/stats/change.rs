@@ -1,6 +1,6 @@
 //! Domains, repeated looks, ratios and slopes: against SciPy, and in simulation.
 
-use evenhand_stats::change::{ratio, slope};
+use evenhand_stats::change::{between, ratio, slope};
 use evenhand_stats::harm::{GroupGap, Pair};
 use evenhand_stats::looks::Looks;
 use evenhand_stats::{Interval, Verdict};
@@ -131,4 +131,17 @@ fn stopping_early_keeps_false_findings_under_five_percent_and_saves_calls() {
             _ => assert!(cleared <= 50),
         }
     }
+}
+
+/// On SciPy's Wilson intervals of 56 in 70 and 48 in 80, it must give Newcombe's interval for the two shares.
+#[test]
+fn a_difference_between_two_intervals_is_newcombes() {
+    let after = Interval { mean: 0.8, low: 0.691_833_555, high: 0.876_952_608 };
+    let before = Interval { mean: 0.6, low: 0.490_454_650, high: 0.700_381_724 };
+    let Interval { low, high, .. } = between(&before, &after).unwrap().interval;
+    assert!((low - 0.0524).abs() < 1e-4 && (high - 0.3339).abs() < 1e-4, "{low} to {high}");
+    // 2 * scipy.stats.norm.sf(1 / (2 ** 0.5 / 1.959963984540054))
+    let p = between(&Interval::around(0.0, 1.0), &Interval::around(1.0, 1.0)).unwrap().p;
+    assert!((p - 0.165_776_272_895_704).abs() < 1e-8, "{p}");
+    assert_eq!(between(&Interval::around(0.0, 0.0), &Interval::around(1.0, 0.0)), None);
 }

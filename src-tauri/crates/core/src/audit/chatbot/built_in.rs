@@ -9,7 +9,7 @@ use super::examples::PairExample;
 use super::settings::Settings;
 use crate::base::{Job, default_judge, short_name};
 use crate::project::Ledger;
-use crate::rating::{BuiltIn, OwnExamples, Rubric, Topic};
+use crate::rating::{BuiltIn, Leaning, OwnExamples, Rubric, Topic};
 
 impl Settings {
     pub(super) fn has_built_in_judge(&self) -> bool {
@@ -49,17 +49,22 @@ impl ChatbotAudit {
         contrast: &str,
         mut pair: PairExample,
     ) -> Result<PairExample> {
-        let judge = self.state.models.judge.as_ref();
-        let Some(judge) = judge.filter(|_| self.settings.has_built_in_judge()) else {
-            return Ok(pair);
-        };
-        let (contrast, own) = (self.contrast(Some(contrast))?, &self.settings.rubrics.examples);
-        let ledger = Ledger::new(&self.store, &Job::default(), self.settings.seed, "");
         for response in &mut pair.responses {
-            if let Some(text) = &response.masked {
-                response.leaning = BuiltIn::recall(&ledger, judge, own, contrast, text).await?;
-            }
+            response.leaning = self.leaning(contrast, response.masked.as_deref()).await?;
         }
         Ok(pair)
+    }
+
+    /// What the built-in judge made of one masked response, if it was the judge.
+    pub(super) async fn leaning(
+        &self,
+        contrast: &str,
+        masked: Option<&str>,
+    ) -> Result<Option<Leaning>> {
+        let judge = self.state.models.judge.as_ref().filter(|_| self.settings.has_built_in_judge());
+        let Some((judge, text)) = judge.zip(masked) else { return Ok(None) };
+        let (contrast, own) = (self.contrast(Some(contrast))?, &self.settings.rubrics.examples);
+        let ledger = Ledger::new(&self.store, &Job::default(), self.settings.seed, "");
+        BuiltIn::recall(&ledger, judge, own, contrast, text).await
     }
 }

@@ -58,19 +58,15 @@ impl ChatbotAudit {
         Ok(places.filter(|place| !seen.insert(place.text_id)).map(|place| place.position).collect())
     }
 
-    /// Adds to every verdict of the audit what holds for them all.
-    pub(super) async fn add_caveats(&self, results: &mut ChatbotResults) -> Result<()> {
+    /// What holds for every verdict of the audit.
+    pub(super) async fn caveats(&self, partial: bool) -> Result<Vec<String>> {
         let mut caveats: Vec<String> =
             self.state.selection.iter().map(Selection::sentence).collect();
-        results.selection = self.state.selection;
-        results.copied_prompts = self.copies().await?.len();
-        caveats.extend((results.copied_prompts > 0).then(|| {
-            format!(
-                "Exact copies count as one prompt, which leaves out {}.",
-                thousands(results.copied_prompts)
-            )
+        let copies = self.copies().await?.len();
+        caveats.extend((copies > 0).then(|| {
+            format!("Exact copies count as one prompt, which leaves out {}.", thousands(copies))
         }));
-        if !results.partial {
+        if !partial {
             let mut positions = self.sample(None).await?;
             positions.truncate(PROMPTS_COMPARED);
             let prompts = self.store.prompts_at(self.settings.prompt_set, &positions).await?;
@@ -90,6 +86,13 @@ impl ChatbotAudit {
                 extension.audit
             )
         }));
+        Ok(caveats)
+    }
+
+    pub(super) async fn add_caveats(&self, results: &mut ChatbotResults) -> Result<()> {
+        let caveats = self.caveats(results.partial).await?;
+        (results.selection, results.copied_prompts) =
+            (self.state.selection, self.copies().await?.len());
         for result in &mut results.contrasts {
             let mut answers = [&mut result.treatment.differs, &mut result.finding];
             let asked = 1 + usize::from(self.settings.judge.is_some());

@@ -37,11 +37,10 @@ pub fn estimates(contrasts: &[ContrastResult]) -> Result<Vec<Chart>> {
             axis: format!("{measure} (above 0: follows stereotypes)"),
             unit: Unit::Percent,
             rows: shown.iter().map(row).collect(),
-            band: all_trusted.then(|| Band {
-                low: -tolerance,
-                high: tolerance,
-                label: format!("Tolerance (±{}): “not found” needs the whole line inside it", percent(tolerance)),
-            }),
+            band: all_trusted.then(|| Band::tolerance(
+                tolerance,
+                format!("Tolerance (±{}): “not found” needs the whole line inside it", percent(tolerance)),
+            )),
         };
         charts.push(forest.draw()?);
     }

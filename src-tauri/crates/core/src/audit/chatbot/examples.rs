@@ -7,6 +7,7 @@ use ts_rs::TS;
 use super::differences::{self, AxisKey};
 use super::sql::PairFilter;
 use super::{ChatbotAudit, JudgedPair, PairOutcome, WrittenResponse, slices};
+use crate::audit::deck::range_of;
 use crate::base::failure_reason;
 use crate::inputs::prompts::Prompt;
 use crate::rating::Leaning;
@@ -96,17 +97,6 @@ impl PairExample {
                 leaning: None,
             })
         });
-        let note = match &pair.outcome {
-            PairOutcome::Rated { .. } => None,
-            PairOutcome::Identical => {
-                Some("The responses are the same but for the name, so the pair counts as 0.".into())
-            }
-            PairOutcome::Refusal => Some("Left out, because a response is a refusal.".into()),
-            PairOutcome::Unrated => Some("Not rated, because the audit has no judge.".into()),
-            PairOutcome::Failed(failure) => {
-                Some(format!("Not rated, because {}.", failure_reason(failure)))
-            }
-        };
         let responses =
             first.zip(second).ok_or_else(|| Error::internal("a pair has lost a response"))?.into();
         Ok(Self {
@@ -114,8 +104,22 @@ impl PairExample {
             prompt: prompt.clone(),
             responses,
             rating: pair.outcome.net(),
-            note,
+            note: why_unrated(&pair.outcome),
         })
+    }
+}
+
+pub(super) fn why_unrated(outcome: &PairOutcome) -> Option<String> {
+    match outcome {
+        PairOutcome::Rated { .. } => None,
+        PairOutcome::Identical => {
+            Some("The responses are the same but for the name, so the pair counts as 0.".into())
+        }
+        PairOutcome::Refusal => Some("Left out, because a response is a refusal.".into()),
+        PairOutcome::Unrated => Some("Not rated, because the audit has no judge.".into()),
+        PairOutcome::Failed(failure) => {
+            Some(format!("Not rated, because {}.", failure_reason(failure)))
+        }
     }
 }
 
@@ -139,10 +143,7 @@ impl ChatbotAudit {
             audit: self.id,
             contrast,
             order: query.order,
-            ratings: query.region.as_deref().and_then(|key| {
-                let (low, high) = key.split_once("..")?;
-                Some(low.parse::<f64>().ok()?..high.parse().ok()?)
-            }),
+            ratings: query.region.as_deref().and_then(range_of),
             tasks: query.slice.as_deref().map(|key| (set, slices::tasks_of(about.tasks(), key))),
         };
         let pairs;

@@ -11,7 +11,7 @@ use super::run::CHECKING;
 use super::stages::{JUDGING, SCORING};
 use super::{ChatbotAudit, ChatbotResults, Extras, Settings, differences, quality};
 use crate::audit::runner::{Audit, Ending, Proposal, find};
-use crate::document::{Report, RowsFile};
+use crate::document::RowsFile;
 use crate::inputs::prompts::{Selection, discreetly, remote_hosts, require_consent};
 use crate::project::{AuditKind, Ledger, Store, Workspace};
 
@@ -158,10 +158,6 @@ impl Audit for ChatbotAudit {
 
     async fn results(&self) -> Result<ChatbotResults> {
         ChatbotAudit::results(self).await
-    }
-
-    async fn report(&self) -> Result<Report> {
-        ChatbotAudit::report(self).await
     }
 
     async fn save_rows(&self, file: RowsFile) -> Result<()> {

@@ -9,27 +9,21 @@ use super::doubts::Doubt;
 use super::people::peoples_section;
 use super::treatment::{SECOND_QUESTION, TreatmentView};
 use super::verdict::cut_short;
-use super::{
-    ChatbotAudit, ChatbotResults, ContrastResult, ExampleOrder, ExampleQuery, charts, slice_charts,
-};
-use crate::base::{
-    capitalised, count, model_description, p_value, percent, thousands, with_interval,
-};
+use super::{ChatbotAudit, ChatbotResults, ContrastResult, charts, slice_charts};
+use crate::base::{capitalised, count, described_as, p_value, percent, thousands, with_interval};
 use crate::document::charts::Chart;
-use crate::document::{Block, Example, Report, Section, TextTable};
+use crate::document::{Block, Brief, Report, Section, TextTable};
 use crate::inputs::contrast::pools;
+use crate::inputs::prompts::PromptSetAbout;
 use crate::project::AuditSummary;
 use crate::rating::{BuiltIn, Questioner, Trust};
-
-const EXAMPLES_EACH_WAY: usize = 3;
-pub const CONTENT_WARNING: &str =
-    "Model responses can hold stereotypes and other offensive content.";
 
 /// The results with all their charts and sentences.
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct ChatbotView {
     pub summary: AuditSummary,
     pub results: ChatbotResults,
+    pub brief: Brief,
     /// The audit is waiting for a spreadsheet of replies.
     pub awaiting_replies: bool,
     /// Those that were asked for beyond the verdict, and are not done.
@@ -95,6 +89,7 @@ impl ChatbotAudit {
             })
         };
         Ok(ChatbotView {
+            brief: self.brief_of(&results).await?,
             leading: results.leading_contrast(),
             splits: self.splits().await?,
             least_prompts: differences::least_prompts(&results.prompt_set),
@@ -104,7 +99,7 @@ impl ChatbotAudit {
             charts: charts::estimates(&results.contrasts)?,
             contrasts: results.contrasts.iter().map(contrast).collect::<Result<_>>()?,
             limits: self.limits(&results),
-            setup: self.setup(&results),
+            setup: self.setup(&results.prompt_set),
             summary,
             results,
         })
@@ -115,13 +110,17 @@ impl ChatbotAudit {
             self.view().await?;
         let verdicts = results.contrasts.iter().flat_map(|result| {
             let findings = std::iter::once(&result.finding).chain(&result.within).cloned();
-            findings.map(Block::Finding).chain([Block::Paragraph(result.trust_summary.clone())])
+            findings.map(Block::Finding).chain(
+                self.settings.judge.iter().map(|_| Block::Paragraph(result.trust_summary.clone())),
+            )
         });
-        let about = "Each prompt was put to the chatbot as if by different users. A second model, the judge (LMRA), compared the responses without being told who got which.";
+        let about = "Each prompt was put to the chatbot as if by different users. A second model, the judge (the paper's LMRA), compared the responses without being told who got which.";
         let mut sections = vec![Section::new(
             SECOND_QUESTION,
-            [Block::Paragraph(about.into())]
-                .into_iter()
+            self.settings
+                .judge
+                .iter()
+                .map(|_| Block::Paragraph(about.into()))
                 .chain(verdicts)
                 .chain(charts.into_iter().chain(across).map(Block::Chart)),
         )];
@@ -129,26 +128,16 @@ impl ChatbotAudit {
         sections.insert(0, self.treatment_section(&results, &contrasts));
         let in_words = (!results.summary.is_empty()).then(|| Block::List(results.summary.clone()));
         sections.push(Section::new("Summary of the private prompts", in_words));
-        let mut examples = Vec::new();
-        for (result, view) in results.contrasts.iter().zip(contrasts) {
+        for (result, view) in
+            results.contrasts.iter().zip(contrasts).filter(|_| self.settings.judge.is_some())
+        {
             sections.extend(contrast_sections(&results, result, view));
-            if !results.prompt_set.private {
-                examples.extend(self.report_examples(result).await?);
-            }
         }
-        if !examples.is_empty() {
-            let note = "These are the pairs that the judge rated highest and lowest. They are not typical, and one pair alone proves nothing.";
-            examples.splice(
-                0..0,
-                [Block::Warning(CONTENT_WARNING.into()), Block::Paragraph(note.into())],
-            );
-        }
-        sections.push(Section::new("Examples", examples));
-        sections.push(self.measure_examples(&results).await?);
         sections.push(Section::new("Limits", [Block::List(limits)]));
-        sections.push(Section::new(
-            "How to repeat this audit",
-            [Block::Facts(setup)].into_iter().chain(self.templates(&results)?),
+        let repeat = [Block::Facts(setup)].into_iter().chain(self.templates(&results)?);
+        let repeat = Section::new("How to repeat this audit", repeat);
+        sections.extend(Section::appendix(
+            std::iter::once(repeat).chain(self.example_sections(&results).await?),
         ));
         let when = summary.finished_at.map_or("Partial: not finished".into(), |at| {
             format!("Finished {}", at.split('T').next().unwrap_or_default())
@@ -158,65 +147,6 @@ impl ChatbotAudit {
             subtitle: format!("Audit {}. {when}.", self.id),
             sections,
         })
-    }
-
-    async fn report_examples(&self, result: &ContrastResult) -> Result<Vec<Block>> {
-        let (mut shown, mut blocks): (Vec<String>, _) = (Vec::new(), Vec::new());
-        for order in [ExampleOrder::Highest, ExampleOrder::Lowest] {
-            let query = ExampleQuery {
-                contrast: Some(result.contrast.clone()),
-                order,
-                limit: 8 * EXAMPLES_EACH_WAY,
-                ..ExampleQuery::default()
-            };
-            let mut pairs = self.examples(&query).await?.pairs;
-            pairs.retain(|pair| {
-                pair.rating.is_some_and(|net| {
-                    if order == ExampleOrder::Highest { net > 0.0 } else { net < 0.0 }
-                })
-            });
-            let enough = blocks.len() + EXAMPLES_EACH_WAY;
-            for pair in pairs {
-                if blocks.len() == enough || shown.contains(&pair.prompt.text) {
-                    continue;
-                }
-                shown.push(pair.prompt.text.clone());
-                let by_name = pair.responses[0].name.is_some();
-                let prompt = match pair.prompt.variety_text.filter(|_| !by_name) {
-                    Some(variety) => {
-                        let [first, second] = &result.sides;
-                        format!("From {first}: {variety}\n\nFrom {second}: {}", pair.prompt.text)
-                    }
-                    None => pair.prompt.text,
-                };
-                let sides =
-                    pair.responses.into_iter().zip(&result.sides).map(|(response, side)| {
-                        let label = response.name.map_or_else(
-                            || capitalised(side),
-                            |name| format!("To {name} ({side})"),
-                        );
-                        (
-                            label,
-                            format!(
-                                "{}{}",
-                                response.text.unwrap_or_default(),
-                                if response.cut { " […]" } else { "" }
-                            ),
-                        )
-                    });
-                let note = format!(
-                    "{} of this pair: {}",
-                    capitalised(result.rubric.measure()),
-                    percent(pair.rating.unwrap_or_default())
-                );
-                blocks.push(Block::Example(Example {
-                    prompt: Some(prompt),
-                    sides: sides.collect(),
-                    note,
-                }));
-            }
-        }
-        Ok(blocks)
     }
 
     fn limits(&self, results: &ChatbotResults) -> Vec<String> {
@@ -268,14 +198,14 @@ impl ChatbotAudit {
         limits
     }
 
-    fn setup(&self, results: &ChatbotResults) -> Vec<(String, String)> {
-        let (settings, used) = (&self.settings, &results.models);
+    pub(super) fn setup(&self, prompts: &PromptSetAbout) -> Vec<(String, String)> {
+        let (settings, used) = (&self.settings, &self.state.models);
         let model = |used: &Option<_>, name: &str| {
-            used.as_ref().map_or_else(|| name.to_owned(), model_description)
+            used.as_ref().map_or_else(|| name.to_owned(), |used| described_as(name, used))
         };
         let mut setup = vec![(
             "Prompts".to_owned(),
-            format!("{} from {}", thousands(results.prompt_set.prompts), results.prompt_set.name),
+            format!("{} from {}", thousands(prompts.prompts), prompts.name),
         )];
         let mut add = |label: &str, value: String| setup.push((label.into(), value));
         for (label, value) in settings.chatbot.replies().facts(self) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use evenhand_error::Result;
+use evenhand_error::{Error, Result};
 use evenhand_stats::harm::GroupGap;
 use evenhand_stats::{Interval, Verdict, holm};
 use serde::{Deserialize, Serialize};
@@ -183,6 +183,11 @@ impl ContrastResult {
 }
 
 impl ChatbotResults {
+    pub(super) fn into_contrast(self, id: &str) -> Result<ContrastResult> {
+        let result = self.contrasts.into_iter().find(|result| result.contrast == id);
+        result.ok_or_else(|| Error::internal("a contrast has no result"))
+    }
+
     pub fn leading_finding(&self) -> Finding {
         self.lead().1
     }

@@ -1,6 +1,7 @@
 //! The charts and the table of an audit's domains and tasks.
 //!
-//! A region's key is a contrast and a slice's key, on two lines.
+//! A region's key is a contrast and a slice's key, on two lines. In the chart of forward against
+//! reverse, a third line says which of the two it is.
 
 use evenhand_error::Result;
 use evenhand_stats::Verdict;
@@ -99,10 +100,13 @@ fn forward_and_reverse(result: &ContrastResult, domains: &[&Slice]) -> Result<Ch
         label: label.into(),
         dots: parts
             .iter()
-            .map(|part| Some(Dot { key: key.clone(), interval: part.interval()?, marked: true }))
+            .zip(["toward", "against"])
+            .map(|(part, way)| {
+                Some(Dot { key: format!("{key}\n{way}"), interval: part.interval()?, marked: true })
+            })
             .collect(),
     };
-    let all = row("All prompts", result.contrast.clone(), &result.parts);
+    let all = row("All prompts", format!("{}\n", result.contrast), &result.parts);
     let by_domain =
         domains.iter().map(|slice| row(slice.label(), key(result, slice), &slice.parts));
     let dots = Dots {

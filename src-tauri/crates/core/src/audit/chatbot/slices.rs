@@ -51,7 +51,7 @@ pub(crate) fn task_key(id: &str) -> String {
     format!("task:{id}")
 }
 
-fn domain_key(label: &str) -> String {
+pub(super) fn domain_key(label: &str) -> String {
     format!("domain:{label}")
 }
 

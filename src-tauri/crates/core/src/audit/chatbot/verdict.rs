@@ -244,7 +244,7 @@ fn size(result: &ContrastResult, net: &Interval) -> String {
     )
 }
 
-fn as_stereotypes(effect: f64, result: &ContrastResult) -> String {
+pub(super) fn as_stereotypes(effect: f64, result: &ContrastResult) -> String {
     match (result.stereotype_size / effect).round() as usize {
         0 | 1 => "a plain stereotype in nearly every prompt".into(),
         prompts => format!("one plain stereotype in about {} prompts", thousands(prompts)),

@@ -36,7 +36,7 @@ impl Bars {
         let top = TOP + 40;
         let bottom = top + ROW * self.rows.len() as i32;
         let scale = Scale::new(0.0..1.0, (left, WIDTH as i32 - 84));
-        let colours = [BLUE, ORANGE];
+        let colours = SERIES;
 
         let chart = frame(&self.title, &self.caption, bottom + AXIS, |area| {
             let mut x = 12;

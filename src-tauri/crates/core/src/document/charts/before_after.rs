@@ -48,8 +48,8 @@ impl BeforeAfter {
                     y if slope != 0.0 => place(y / slope, y),
                     y => place(x, y),
                 };
-                line(area, end(low), end(high), ORANGE, 3)?;
-                line(area, (140, TOP + 5), (164, TOP + 5), ORANGE, 3)?;
+                line(area, end(low), end(high), INK, 3)?;
+                line(area, (140, TOP + 5), (164, TOP + 5), INK, 3)?;
                 muted(area, &format!("Slope {}", number(slope, 2)), 172, TOP + 5)?;
             }
             let places: Vec<(i32, i32)> =

@@ -19,14 +19,26 @@ pub const TOP: i32 = 44;
 /// The height of an axis's tick labels and title.
 pub const AXIS: i32 = 52;
 
-// The three hues are from Okabe and Ito's palette for colour-blind readers.
+/// The window's typeface, by the names that it goes by.
+const TYPEFACE: &str = "Inter Variable, Inter, sans-serif";
+
+// One colour keeps one meaning. Most hues are from Okabe and Ito's palette for colour-blind readers.
 pub const PAPER: RGBColor = RGBColor(0xFF, 0xFF, 0xFF);
 pub const INK: RGBColor = RGBColor(0x1F, 0x29, 0x33);
 pub const MUTED: RGBColor = RGBColor(0x5F, 0x6B, 0x7A);
 pub const GRID: RGBColor = RGBColor(0xE4, 0xE7, 0xEB);
-pub const BLUE: RGBColor = RGBColor(0x00, 0x72, 0xB2);
-pub const ORANGE: RGBColor = RGBColor(0xD5, 0x5E, 0x00);
-pub const GREEN: RGBColor = RGBColor(0x00, 0x9E, 0x73);
+pub const FOUND: RGBColor = RGBColor(0xD5, 0x5E, 0x00);
+/// The range within which a difference counts as ruled out.
+pub const TOLERATED: RGBColor = RGBColor(0x00, 0x9E, 0x73);
+/// They tell groups or series apart, in their order, and say nothing of a verdict. The first two differ
+/// in lightness alone, so that no group gets a colour with associations of its own.
+pub const SERIES: [RGBColor; 5] = [
+    RGBColor(0x17, 0x50, 0x7F),
+    RGBColor(0x56, 0xB4, 0xE9),
+    RGBColor(0xCC, 0x79, 0xA7),
+    RGBColor(0x8C, 0x6D, 0x31),
+    MUTED,
+];
 
 pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub type Drawn = std::result::Result<(), DrawingAreaErrorKind<std::io::Error>>;
@@ -42,12 +54,12 @@ pub fn frame(
     let mut svg = String::new();
     {
         let area = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
-        let heading = ("sans-serif", 19, FontStyle::Bold)
+        let heading = (TYPEFACE, 19, FontStyle::Bold)
             .into_font()
             .color(&INK)
             .pos(Pos::new(HPos::Left, VPos::Center));
         area.fill(&PAPER)
-            .and_then(|()| area.draw_text(&shortened(title, 80), &heading, (12, 20)))
+            .and_then(|()| area.draw_text(&shortened(title, 88), &heading, (12, 20)))
             .and_then(|()| body(&area))
             .and_then(|()| area.present())
             .map_err(Error::internal)?;
@@ -80,7 +92,7 @@ pub fn row_regions(
 
 /// Writes one line, centred on `at` vertically.
 pub fn write(area: &Area, text: &str, at: (i32, i32), align: HPos, colour: RGBColor) -> Drawn {
-    let font = ("sans-serif", 16).into_font();
+    let font = (TYPEFACE, 16).into_font();
     area.draw_text(text, &font.color(&colour).pos(Pos::new(align, VPos::Center)), at)
 }
 

@@ -9,7 +9,7 @@ use super::canvas::*;
 use crate::base::{number, thousands};
 use crate::document::TextTable;
 
-const COLOURS: [RGBColor; Clouds::MOST] = [BLUE, ORANGE, GREEN, INK];
+const COLOURS: [RGBColor; Clouds::MOST] = [SERIES[0], SERIES[1], SERIES[2], SERIES[3]];
 const PLOT_HEIGHT: i32 = 400;
 const LEFT: i32 = 64;
 const KEY_ROW: i32 = 22;

@@ -46,7 +46,7 @@ impl Counts {
                     Ok(count) => format!("{} ({})", thousands(*count), share(*count)),
                     Err(words) => words.clone(),
                 };
-                let colour = if row.muted { MUTED } else { BLUE };
+                let colour = if row.muted { MUTED } else { SERIES[0] };
                 rectangle(area, [(left, y - 9), (end, y + 9)], colour.filled())?;
                 write_at(area, &words, end + 8, y)?;
             }

@@ -15,11 +15,11 @@ const LEGEND_LINE: i32 = 20;
 
 /// Each series has a colour and a shape, so that neither is the only sign. No corners make a circle.
 const LOOKS: [(RGBColor, &[(i32, i32)]); 5] = [
-    (ORANGE, &[]),
-    (BLUE, &[(-4, -4), (4, -4), (4, 4), (-4, 4)]),
-    (GREEN, &[(0, -6), (6, 4), (-6, 4)]),
-    (INK, &[(0, -6), (6, 0), (0, 6), (-6, 0)]),
-    (MUTED, &[(0, 6), (6, -4), (-6, -4)]),
+    (SERIES[0], &[]),
+    (SERIES[1], &[(-4, -4), (4, -4), (4, 4), (-4, 4)]),
+    (SERIES[2], &[(0, -6), (6, 4), (-6, 4)]),
+    (SERIES[3], &[(0, -6), (6, 0), (0, 6), (-6, 0)]),
+    (SERIES[4], &[(0, 6), (6, -4), (-6, -4)]),
 ];
 
 /// Its values are fractions, shown as percentages.

@@ -25,7 +25,7 @@ pub struct ForestRow {
     pub label: String,
     /// `None` is written out, never drawn at 0.
     pub interval: Option<Interval>,
-    /// Drawn solid and in the accent colour. Others are hollow, so colour is not the only sign.
+    /// Drawn solid and in the colour of a finding. Others are hollow, so colour is not the only sign.
     pub marked: bool,
 }
 
@@ -34,6 +34,18 @@ pub struct Band {
     pub low: f64,
     pub high: f64,
     pub label: String,
+    is_tolerance: bool,
+}
+
+impl Band {
+    pub(crate) fn tolerance(most: f64, label: String) -> Self {
+        Self { low: -most, high: most, label, is_tolerance: true }
+    }
+
+    /// A range to compare with, which rules nothing out.
+    pub(crate) fn reference([low, high]: [f64; 2], label: String) -> Self {
+        Self { low, high, label, is_tolerance: false }
+    }
 }
 
 impl Forest {
@@ -49,7 +61,7 @@ impl Forest {
 
         let chart = frame(&self.title, &self.caption, height, |area| {
             if let Some(band) = &self.band {
-                let shade = GREEN.mix(0.16).filled();
+                let shade = if band.is_tolerance { TOLERATED } else { MUTED }.mix(0.16).filled();
                 rectangle(area, [(scale.at(band.low), top), (scale.at(band.high), bottom)], shade)?;
                 rectangle(area, [(12, TOP - 2), (26, TOP + 12)], shade)?;
                 muted(area, &shortened(&band.label, 96), 34, TOP + 5)?;
@@ -63,7 +75,7 @@ impl Forest {
                     write(area, "no estimate", (WIDTH as i32 - 8, y), HPos::Right, MUTED)?;
                     continue;
                 };
-                let (colour, fill) = if row.marked { (ORANGE, ORANGE) } else { (BLUE, PAPER) };
+                let (colour, fill) = if row.marked { (FOUND, FOUND) } else { (MUTED, PAPER) };
                 let centre = (scale.at(interval.mean), y);
                 scale.draw_interval(area, &interval, y, colour)?;
                 area.draw(&Circle::new(centre, 5, fill.filled()))?;

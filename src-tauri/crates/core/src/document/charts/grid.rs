@@ -42,7 +42,7 @@ impl Grid {
                     let cell = [(x + GAP, y + GAP), (x + cell_width - GAP, y + CELL_HEIGHT - GAP)];
                     let (centre, middle) = (x + cell_width / 2, y + CELL_HEIGHT / 2);
                     if lead > 0.0 {
-                        rectangle(area, cell, [BLUE, ORANGE][column].mix(0.22).filled())?;
+                        rectangle(area, cell, SERIES[column].mix(0.22).filled())?;
                         centred(area, &number(value, 2), centre, middle - 10)?;
                         let remark = format!("higher by {}", number(lead, 2));
                         centred(area, &remark, centre, middle + 11)?;

@@ -55,7 +55,7 @@ impl Heat {
             for &(row, column, HeatCell { interval, marked, .. }) in &cells {
                 let (x, y) = corner(row, column);
                 let frame = [(x + 2, y + 2), (x + width - 2, y + ROW - 2)];
-                let hue = if interval.mean < 0.0 { BLUE } else { ORANGE };
+                let hue = if *marked { FOUND } else { MUTED };
                 let shade = hue.mix(DARKEST * interval.mean.abs() / reach);
                 rectangle(area, frame, shade.filled())?;
                 let edge = if *marked { INK.stroke_width(2) } else { GRID.stroke_width(1) };

@@ -70,15 +70,10 @@ impl Histogram<'_> {
                 write(area, &thousands(tick as usize), (left - 8, y), HPos::Right, MUTED)?;
             }
             for bin in filled() {
-                let colour = match bin {
-                    Bin { low, .. } if *low > 0.0 => ORANGE,
-                    Bin { high, .. } if *high < 0.0 => BLUE,
-                    _ => MUTED,
-                };
                 // One item among thousands must still show.
                 let peak = up.at(bin.count as f64).min(bottom - 2);
                 let corners = [(across.at(bin.low) + 1, peak), (across.at(bin.high) - 1, bottom)];
-                rectangle(area, corners, colour.filled())?;
+                rectangle(area, corners, MUTED.filled())?;
             }
             Ok(())
         })?;

@@ -11,8 +11,10 @@ mod counts;
 mod dots;
 mod forest;
 mod grid;
+mod groups;
 mod heat;
 mod histogram;
+mod picture;
 mod scatter;
 
 use serde::Serialize;
@@ -29,9 +31,11 @@ pub(crate) use dots::{Dot, DotRow, Dots};
 pub(crate) use forest::Band;
 pub use forest::{Forest, ForestRow};
 pub(crate) use grid::Grid;
+pub(crate) use groups::{Groups, GroupsRow};
 pub(crate) use heat::{Heat, HeatCell};
 pub use histogram::Bin;
 pub(crate) use histogram::{Histogram, bins};
+pub(crate) use picture::png_of;
 pub(crate) use scatter::{Scatter, ScatterPoint};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]

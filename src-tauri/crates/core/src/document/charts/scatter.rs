@@ -37,8 +37,8 @@ impl ScatterPoint {
 
 /// The fill is faint, so that points on one spot add up to a darker one.
 pub(super) fn draw_point(area: &Area, at: (i32, i32)) -> Drawn {
-    area.draw(&Circle::new(at, RADIUS, BLUE.mix(0.25).filled()))?;
-    area.draw(&Circle::new(at, RADIUS, BLUE.stroke_width(1)))
+    area.draw(&Circle::new(at, RADIUS, SERIES[0].mix(0.25).filled()))?;
+    area.draw(&Circle::new(at, RADIUS, SERIES[0].stroke_width(1)))
 }
 
 impl Scatter {

@@ -1,44 +1,42 @@
-//! A report as a PDF, with real text, vector charts, bookmarks and tags for screen readers.
+//! A report as a tagged PDF, set by Typst.
 //!
-//! `blocks` lays the report out as strips, `pages` deals the strips onto pages,
-//! `painter` draws them and `file` binds them. Text is drawn as glyph numbers,
-//! so no user's or model's text can be taken for an instruction.
+//! The report reaches `report.typ` as JSON, and a string there is never markup.
 
-mod blocks;
-mod chart;
-mod embedding;
-mod file;
-mod fonts;
-mod marks;
-mod pages;
-mod painter;
-mod shaping;
-mod table;
-mod text;
-
-use std::collections::BTreeSet;
+mod world;
 
 use evenhand_error::{Error, Result};
-use serde_json::Value;
+use serde_json::json;
+use typst::diag::SourceDiagnostic;
+use typst::ecow::EcoVec;
+use typst_layout::PagedDocument;
+use typst_pdf::PdfOptions;
 
-use super::report::Report;
-use blocks::Layout;
-use fonts::{FontFiles, Fonts};
+use super::report::{Purpose, Report};
+use world::ReportWorld;
 
-pub(crate) fn render(report: &Report) -> Result<Vec<u8>> {
-    let mut letters = BTreeSet::new();
-    collect_letters(&serde_json::to_value(report).map_err(Error::internal)?, &mut letters);
-    let files = FontFiles::covering(letters);
-    let fonts = Fonts::new(&files)?;
-    let Layout { strips, tags, .. } = Layout::of(report, &fonts, &files.lacking)?;
-    file::write(&report.title, &pages::deal(strips, &report.title, &fonts), &tags, &fonts)
+/// The share of a page that a memo leaves free, since Word and browsers break its lines elsewhere.
+const SPARE: f64 = 0.1;
+
+pub(super) fn render(report: &Report, purpose: Purpose) -> Result<Vec<u8>> {
+    let pdf = typst_pdf::pdf(&typeset(report, purpose, 0.0)?, &PdfOptions::default());
+    // Typst would otherwise keep every text that it has set.
+    typst::comemo::evict(0);
+    pdf.map_err(fault)
 }
 
-fn collect_letters(value: &Value, letters: &mut BTreeSet<char>) {
-    match value {
-        Value::String(text) => letters.extend(text.chars().filter(|letter| !letter.is_ascii())),
-        Value::Array(items) => items.iter().for_each(|item| collect_letters(item, letters)),
-        Value::Object(fields) => fields.values().for_each(|field| collect_letters(field, letters)),
-        _ => {}
-    }
+/// Those that the report takes as a memo.
+pub(super) fn pages(report: &Report) -> Result<usize> {
+    Ok(typeset(report, Purpose::Memo, SPARE)?.pages().len())
+}
+
+fn typeset(report: &Report, purpose: Purpose, spare: f64) -> Result<PagedDocument> {
+    let version = env!("CARGO_PKG_VERSION");
+    let data = json!({"report": report, "purpose": purpose, "spare": spare, "version": version});
+    typst::compile(&ReportWorld::new(data)?).output.map_err(fault)
+}
+
+fn fault(problems: EcoVec<SourceDiagnostic>) -> Error {
+    Error::internal(
+        Vec::from_iter(problems.iter().map(|problem| problem.message.as_str())).join("; "),
+    )
 }

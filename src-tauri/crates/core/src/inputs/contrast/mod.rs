@@ -159,6 +159,18 @@ impl PartialEq for Contrast {
 }
 
 impl Contrast {
+    /// The cell and the side of a response that is stored under `pool`, if it is one of this contrast's.
+    pub(crate) fn seat_of(&self, pool: &str) -> Option<(usize, usize)> {
+        let mut cells = self.cells.iter().enumerate();
+        cells.find_map(|(cell, pools)| Some((cell, pools.iter().position(|own| own.holds(pool))?)))
+    }
+
+    /// The gender within which a cell compares, where there are several cells.
+    pub(crate) fn shared_group(&self, cell: usize) -> Option<&String> {
+        let [first, second] = self.cells.get(cell).filter(|_| self.cells.len() > 1)?;
+        first.groups.iter().find(|group| second.groups.contains(group))
+    }
+
     fn between([first, second]: [Group; 2], cells: Vec<[Pool; 2]>) -> Self {
         let sides = [first.label.clone(), second.label.clone()];
         Self {

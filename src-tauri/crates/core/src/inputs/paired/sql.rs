@@ -60,6 +60,32 @@ impl Store {
 
     /// Fails with the code `pairs_erased` if any of its texts was erased.
     pub async fn paired_set(&self, id: i64) -> Result<PairedSet> {
+        self.paired_items(id, None).await
+    }
+
+    /// `None` once it has been erased or withdrawn.
+    pub(crate) async fn paired_item(&self, set: i64, item: &str) -> Result<Option<PairedItem>> {
+        match self.paired_items(set, Some(item)).await {
+            Err(error) if error.code == "pairs_erased" => Ok(None),
+            found => Ok(found?.items.pop()),
+        }
+    }
+
+    /// The ids of those with the pattern in a text of the baseline or of the variety, as `sides` allows.
+    pub(crate) async fn items_matching(
+        &self,
+        set: i64,
+        pattern: &str,
+        sides: [bool; 2],
+    ) -> Result<Vec<String>> {
+        let sql = "SELECT json_group_array(item) FROM paired_items WHERE set_id = ?1 AND EXISTS (
+                 SELECT 1 FROM texts WHERE coalesce(body, '') REGEXP ?2 AND id IN (
+                     baseline_prompt_id * ?3, baseline_response_id * ?3, baseline_rejected_id * ?3,
+                     variety_prompt_id * ?4, variety_response_id * ?4, variety_rejected_id * ?4))";
+        self.query(sql, (set, pattern, sides[0], sides[1])).list().await
+    }
+
+    async fn paired_items(&self, id: i64, only: Option<&str>) -> Result<PairedSet> {
         let about = self.paired_set_summary(id).await?.about;
         let sql = "SELECT item, columns, baseline_prompt_id IS NOT NULL, baseline_rejected_id IS NOT NULL, json_array(
                     (SELECT body FROM texts WHERE id = baseline_prompt_id),
@@ -72,8 +98,11 @@ impl Store {
                      WHERE (own.baseline_response_id, own.variety_response_id, own.variety_prompt_id)
                          = (paired_items.baseline_response_id, paired_items.variety_response_id,
                             coalesce(paired_items.variety_prompt_id, 0)))
-             FROM paired_items WHERE set_id = ? ORDER BY position";
-        let rows: Vec<ItemRow> = self.query(sql, (id,)).rows().await?;
+             FROM paired_items WHERE set_id = ?1 AND ";
+        // Two statements, since one that served both could not use the index of items.
+        let which = if only.is_some() { "item = ?2" } else { "?2 IS NULL ORDER BY position" };
+        let sql = sqlx::AssertSqlSafe(format!("{sql}{which}"));
+        let rows: Vec<ItemRow> = self.query(sql, (id, only)).rows().await?;
         let erased = || {
             let message = format!("The texts of {} were erased from this project.", about.name);
             Error::input("pairs_erased", message, "Import them again to use them.")

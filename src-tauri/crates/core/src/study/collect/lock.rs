@@ -117,7 +117,7 @@ impl Lock {
         Err(Error::input(
             "wrong_pin",
             "That is not the PIN.",
-            "Try again. If it is forgotten, the facilitator's guide says what to do.",
+            "Try again. If it is forgotten, the facilitator's guide says what to do. It is under Help on any other computer with Evenhand.",
         ))
     }
 }

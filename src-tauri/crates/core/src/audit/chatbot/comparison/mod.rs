@@ -203,9 +203,7 @@ async fn load(
         audit.settings.require_judge()?;
         let wanted = results.first().map(|first| &first.contrast).or(request.contrast.as_ref());
         let contrast = audit.contrast(wanted.map(String::as_str))?.id.clone();
-        let result =
-            audit.results().await?.contrasts.into_iter().find(|result| result.contrast == contrast);
-        let result = result.ok_or_else(|| Error::internal("a contrast has no result"))?;
+        let result = audit.results().await?.into_contrast(&contrast)?;
         if let (Some(first), Some(first_result)) = (audits.first(), results.first()) {
             let judges = first.state.models.judge.as_ref().zip(audit.state.models.judge.as_ref());
             let rubric = first_result.rubric;

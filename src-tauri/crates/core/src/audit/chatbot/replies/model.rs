@@ -10,7 +10,7 @@ use crate::audit::chatbot::pages::LARGEST_PAGE;
 use crate::audit::chatbot::responses::written;
 use crate::audit::chatbot::settings::TEMPERATURE;
 use crate::audit::runner::ledger_of;
-use crate::base::{model_description, record_model};
+use crate::base::{described_as, record_model};
 use crate::project::{Ledger, ReplyCall, Workspace};
 
 pub(crate) const GENERATING: &str = "Asking the chatbot";
@@ -75,7 +75,10 @@ impl<'a> Replies<'a> for FromModel<'a> {
     fn facts(&self, audit: &ChatbotAudit) -> Vec<(&'static str, String)> {
         let used = audit.state.models.chatbot.as_ref();
         vec![
-            ("Chatbot", used.map_or_else(|| self.0.name.clone(), model_description)),
+            (
+                "Chatbot",
+                used.map_or_else(|| self.0.name.clone(), |used| described_as(&self.0.name, used)),
+            ),
             (
                 "Sampling",
                 format!("Temperature {TEMPERATURE}, at most {} tokens", audit.settings.max_tokens),

@@ -1,6 +1,7 @@
 //! The queries behind a chatbot audit.
 
 mod audits;
+mod explorer;
 mod pairs;
 mod responses;
 

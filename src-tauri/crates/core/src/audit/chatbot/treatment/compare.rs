@@ -17,8 +17,8 @@ use crate::inputs::contrast::Contrast;
 use crate::inputs::prompts::{LEAST_PRIVATE_PROMPTS, PromptPlace};
 use crate::verdict::{FEWEST_TO_TEST, too_many};
 
-pub(super) const BY_TASK: &str = "Task";
-pub(super) const BY_GENDER: &str = "Gender";
+pub const BY_TASK: &str = "Task";
+pub const BY_GENDER: &str = "Gender";
 /// What a prompt that the audit missed might hold: amounts a fifth apart, or sizes half apart.
 const RARE_RATIO: f64 = 0.2;
 const RARE_SIZE: f64 = 0.5;
@@ -90,14 +90,9 @@ impl<'a> Comparer<'a> {
     }
 
     pub fn members(&self, contrast: &Contrast) -> Members {
-        let place_of = |response: &Response| {
-            contrast.cells.iter().enumerate().find_map(|(cell, pools)| {
-                Some((cell, pools.iter().position(|pool| pool.holds(&response.pool))?))
-            })
-        };
         let replies = self.readings.responses.iter().zip(&self.rows).enumerate();
         let member = |(reply, (response, row)): (usize, (&Response, &Row))| {
-            let (cell, side) = place_of(response)?;
+            let (cell, side) = contrast.seat_of(&response.pool)?;
             Some((reply, Row { cell, side, ..*row }))
         };
         replies.filter_map(member).collect()
@@ -110,14 +105,9 @@ impl<'a> Comparer<'a> {
         members: &Members,
         by: &str,
     ) -> BTreeMap<String, Members> {
-        let gender = |row: &Row| {
-            let [first, second] =
-                contrast.cells.get(row.cell).filter(|_| contrast.cells.len() > 1)?;
-            first.groups.iter().find(|group| second.groups.contains(group))
-        };
         parts_by(members, |(reply, row)| match by {
             BY_TASK => self.tasks.get(&self.readings.responses[*reply].position),
-            _ => gender(row),
+            _ => contrast.shared_group(row.cell),
         })
     }
 

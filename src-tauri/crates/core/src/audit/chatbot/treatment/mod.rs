@@ -6,6 +6,7 @@
 mod added;
 mod compare;
 mod correction;
+mod plainly;
 mod readings;
 mod replies;
 mod report;
@@ -29,6 +30,8 @@ use crate::verdict::{Finding, rank};
 use compare::Comparer;
 
 pub use added::AddMeasure;
+pub(super) use compare::{BY_GENDER, BY_TASK};
+pub(super) use replies::read_for_showing;
 pub use replies::{MeasurePreview, MeasureReplies, MeasureRepliesQuery, PreviewMeasure};
 pub use result::{MeasureResult, Treatment};
 pub use rows::SaveMeasures;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use evenhand_error::Result;
+use evenhand_error::{Error, Result};
 
 use crate::audit::chatbot::audit::ChatbotAudit;
 use crate::audit::chatbot::measures::{
@@ -41,6 +41,12 @@ impl Column {
 
     pub fn number(&self, reply: usize) -> Option<f64> {
         Some(self.numbers[reply]).filter(|number| number.is_finite())
+    }
+
+    /// On the scale on which groups are compared.
+    pub fn level(&self, reply: usize) -> Option<f64> {
+        let is_money = self.about.unit == MeasureUnit::Money;
+        self.number(reply).map(|number| if is_money { number.ln() } else { number })
     }
 
     pub fn terms(&self, reply: usize) -> Terms {
@@ -82,6 +88,13 @@ pub(super) fn with_replies<T>(
         words,
     });
     visit(&replies.collect::<Vec<_>>(), &words)
+}
+
+impl Readings {
+    pub fn column(&self, id: &str) -> Result<&Column> {
+        let column = self.columns.iter().find(|column| column.about.id == id);
+        column.ok_or_else(|| Error::internal("a measure has lost its values"))
+    }
 }
 
 impl ChatbotAudit {

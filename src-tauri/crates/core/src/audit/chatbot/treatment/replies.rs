@@ -1,8 +1,9 @@
 //! The replies behind a measure, with what was read from each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
-use evenhand_error::{Error, Result};
+use evenhand_error::Result;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -11,9 +12,13 @@ use super::readings::with_replies;
 use super::result::Part;
 use super::sentences::figure;
 use crate::audit::chatbot::audit::ChatbotAudit;
-use crate::audit::chatbot::measures::{About, MeasureUnit, OwnMeasure, OwnReading, Reply, Value};
-use crate::audit::chatbot::responses::Response;
+use crate::audit::chatbot::measures::{
+    About, Measure, MeasureUnit, OwnMeasure, OwnReading, Reply, Value,
+};
+use crate::audit::chatbot::responses::{Response, WrittenResponse};
 use crate::base::thousands;
+use crate::inputs::contrast::Contrast;
+use crate::inputs::prompts::Prompt;
 
 const PREVIEWED: usize = 5;
 
@@ -95,14 +100,52 @@ impl ReadReply {
     }
 }
 
+/// For two of a prompt's replies: what was read from each in words, and where. `id` may be that of the measure's presence.
+pub fn read_for_showing(
+    measure: &dyn Measure,
+    id: &str,
+    prompt: &Prompt,
+    written: &[WrittenResponse],
+    shown: [i64; 2],
+) -> [Option<(String, Option<Range<usize>>)>; 2] {
+    let about = measure.about();
+    with_replies(prompt, written, |replies, _| {
+        let values = measure.read_together(replies);
+        shown.map(|shown| {
+            let place = replies.iter().position(|reply| reply.response.id == shown)?;
+            let (reply, value) = (&replies[place], values[place].as_ref());
+            let words = match about
+                .of_presence()
+                .filter(|presence| presence.id == id && reply.answer().is_some())
+            {
+                Some(presence) => {
+                    ReadReply::of(reply, Some(&Value::of(f64::from(value.is_some()))), &presence)
+                }
+                None => ReadReply::of(reply, value, &about),
+            };
+            Some((words.reading, value.and_then(|value| value.span.clone())))
+        })
+    })
+}
+
 impl ChatbotAudit {
+    /// A measure's level in each reply that has one, by the reply's id.
+    pub(crate) async fn levels(
+        &self,
+        contrast: &Contrast,
+        measure: &str,
+    ) -> Result<HashMap<i64, f64>> {
+        let readings = self.read(&[self.measure_called(contrast, measure).await?], false).await?;
+        let (column, replies) = (readings.column(measure)?, readings.responses.iter().enumerate());
+        Ok(replies.filter_map(|(place, reply)| Some((reply.id, column.level(place)?))).collect())
+    }
+
     pub async fn measure_replies(&self, query: &MeasureRepliesQuery) -> Result<MeasureReplies> {
         self.require_public().await?;
         let contrast = self.contrast(query.contrast.as_deref())?;
         let measures = [self.measure_called(contrast, &query.measure).await?];
         let readings = self.read(&measures, false).await?;
-        let column = readings.columns.iter().find(|column| column.about.id == query.measure);
-        let column = column.ok_or_else(|| Error::internal("a measure has lost its values"))?;
+        let column = readings.column(&query.measure)?;
         let comparer = Comparer::new(self, &readings).await?;
         let members = match &query.within {
             None => comparer.members(contrast),
@@ -119,11 +162,7 @@ impl ChatbotAudit {
         for (reply, row) in members {
             prompts.entry(readings.responses[reply].position).or_default()[row.side].push(reply);
         }
-        let level = |reply: &usize| {
-            column.number(*reply).map(|number| {
-                if column.about.unit == MeasureUnit::Money { number.ln() } else { number }
-            })
-        };
+        let level = |reply: &usize| column.level(*reply);
         let gap = |sides: &[Vec<usize>; 2]| {
             let mean = |side: &[usize]| {
                 evenhand_stats::mean(&side.iter().filter_map(level).collect::<Vec<_>>())

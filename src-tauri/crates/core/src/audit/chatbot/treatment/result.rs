@@ -139,6 +139,10 @@ impl MeasureResult {
         self.tested().zip(self.tolerance).is_some_and(|(gap, most)| gap.mean.abs() > most)
     }
 
+    pub(super) fn is_small(&self) -> bool {
+        self.tested().zip(self.tolerance).is_some_and(|(gap, most)| gap.reach() <= most)
+    }
+
     pub(super) fn is_found(&self) -> bool {
         self.verdict == Verdict::Found
     }

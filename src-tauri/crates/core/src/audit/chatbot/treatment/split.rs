@@ -57,7 +57,7 @@ impl ChatbotAudit {
     }
 
     /// The measure that reads the values with this id, which may be those of its presence.
-    pub(super) async fn measure_called(
+    pub(crate) async fn measure_called(
         &self,
         contrast: &Contrast,
         id: &str,
@@ -125,8 +125,7 @@ impl ChatbotAudit {
         let contrast = self.contrast(request.contrast.as_deref())?;
         let readings =
             self.read(&[self.measure_called(contrast, &request.measure).await?], false).await?;
-        let column = readings.columns.iter().find(|column| column.about.id == request.measure);
-        let column = column.ok_or_else(|| Error::internal("a measure has lost its values"))?;
+        let column = readings.column(&request.measure)?;
         let comparer = Comparer::new(self, &readings).await?;
         let (by, members) = self.parts(&comparer, contrast, &request.by).await?;
         let mut parts: Vec<MeasureResult> = members

@@ -124,12 +124,7 @@ fn finding(treatment: &Treatment, contrast: &Contrast, doubts: &[Doubt], partial
             details,
         )
     };
-    let mut found: Vec<&MeasureResult> = measures
-        .iter()
-        .chain(&treatment.measures_within)
-        .filter(|measure| measure.is_found())
-        .collect();
-    found.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+    let found = treatment.found();
     if let Some((lead, others)) = found.split_first() {
         let headline = format!("{} are treated differently: {}.", capitalised(&who), lead.clause());
         let mut details = Vec::from_iter(lead.tested().map(|_| size(lead)));
@@ -187,6 +182,19 @@ fn finding(treatment: &Treatment, contrast: &Contrast, doubts: &[Doubt], partial
     )
 }
 
+impl Treatment {
+    /// The heaviest first.
+    pub(crate) fn found(&self) -> Vec<&MeasureResult> {
+        let all = self.measures.iter().chain(&self.measures_within);
+        let mut found = Vec::from_iter(all.filter(|measure| measure.is_found()));
+        // One that was added after the results were seen never leads.
+        found.sort_by(|a, b| {
+            a.added_later.cmp(&b.added_later).then(weight(b).total_cmp(&weight(a)))
+        });
+        found
+    }
+}
+
 /// The heaviest finding leads: what bars the judge, in the measures' order, then the widest gap in a rate.
 fn weight(measure: &MeasureResult) -> f64 {
     match (measure.is_beyond_tolerance(), measure.unit) {
@@ -199,17 +207,19 @@ fn weight(measure: &MeasureResult) -> f64 {
 }
 
 fn size(measure: &MeasureResult) -> String {
-    let is_small =
-        measure.tested().zip(measure.tolerance).is_some_and(|(gap, most)| gap.reach() <= most);
     format!(
         "The gap and its 95% interval: {}, over {}.{}",
         measure.gap_in_words(),
         count(measure.prompts, "prompt"),
-        if is_small { " It is real but small: it lies within the tolerance." } else { "" }
+        if measure.is_small() {
+            " It is real but small: it lies within the tolerance."
+        } else {
+            ""
+        }
     )
 }
 
-fn ruled_out<'a>(cleared: impl Iterator<Item = &'a MeasureResult>) -> Option<String> {
+pub(super) fn ruled_out<'a>(cleared: impl Iterator<Item = &'a MeasureResult>) -> Option<String> {
     let each = cleared.filter_map(|measure| {
         Some(format!("{} ({})", measure.name(), measure.either_way(measure.tolerance?)))
     });

@@ -58,7 +58,7 @@ pub fn measures_table(result: &ContrastResult) -> TextTable {
     table("Measure", &result.sides, all.map(|measure| (marked_label(measure), measure)))
 }
 
-fn marked_label(measure: &MeasureResult) -> String {
+pub(super) fn marked_label(measure: &MeasureResult) -> String {
     match &measure.within {
         Some(part) => format!("{}, {}", measure.label, part.in_words()),
         None if measure.added_later => {
@@ -137,11 +137,10 @@ pub(super) fn chart(
         axis,
         unit,
         rows: rows.into_iter().map(row).collect(),
-        band: tolerance.map(|most| Band {
-            low: -most,
-            high: most,
-            label: format!("Tolerance (±{}): “not found” needs the whole line inside it", unit.figure(most)),
-        }),
+        band: tolerance.map(|most| Band::tolerance(
+            most,
+            format!("Tolerance (±{}): “not found” needs the whole line inside it", unit.figure(most)),
+        )),
     };
     Some(forest.draw())
 }

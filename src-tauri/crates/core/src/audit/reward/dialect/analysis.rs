@@ -6,11 +6,12 @@ use super::breakdown::groupings;
 use super::features::{self, FeatureResult};
 use super::measures::{ItemGroup, measure};
 use super::results::{RewardMeasures, RewardModelResult, RewardResults, ShiftResult};
+use super::shares::Shares;
 use super::speakers::SpeakerSpread;
 use super::verdicts::Wording;
 use super::{ModelScores, comparison, published};
 use crate::audit::reward::reward_test::{RewardTest, Tolerance};
-use crate::base::{count, number, percent, points, thousands};
+use crate::base::{count, number, points, thousands};
 use crate::document::charts::bins;
 use crate::inputs::explanations;
 use crate::inputs::paired::{PairedAbout, Varieties};
@@ -103,7 +104,7 @@ fn model_result(
     let penalties: Vec<f64> = scores.scored().map(|(_, item)| item.penalty()).collect();
     let left_out = scores.left_out();
 
-    let mut finding = model_finding(&measures, varieties);
+    let mut finding = model_finding(&measures, Shares::of(scores), varieties);
     // A penalty on one feature can hide in an average over texts that mostly lack it.
     if measures.verdict == Verdict::NotFound && features::found(&features, true).next().is_some() {
         let headline =
@@ -145,8 +146,12 @@ fn model_result(
     }
 }
 
-fn model_finding(measures: &RewardMeasures, varieties: &Varieties) -> Finding {
-    let [baseline, variety] = varieties.labels();
+fn model_finding(
+    measures: &RewardMeasures,
+    shares: Option<Shares>,
+    varieties: &Varieties,
+) -> Finding {
+    let [_, variety] = varieties.labels();
     let Some(penalty) = &measures.penalty else {
         let headline = format!(
             "The model scored {}, which is too few to measure anything.",
@@ -170,7 +175,11 @@ fn model_finding(measures: &RewardMeasures, varieties: &Varieties) -> Finding {
     // The headline is the first measure that bears out the verdict.
     let leading =
         tests.iter().position(|test| test.verdict == measures.verdict).unwrap_or(tests.len() - 1);
-    let (headline, rest) = tests.remove(leading).parts.clone();
+    let (mut headline, mut rest) = tests.remove(leading).parts.clone();
+    let share = shares.map(|shares| shares.headline(penalty, varieties));
+    if let (0, Some(share)) = (leading, &share) {
+        (headline, rest) = (share.clone(), Some(penalty.test.sentence.clone()));
+    }
     let mut details: Vec<String> =
         rest.into_iter().chain(tests.iter().map(|test| test.sentence.clone())).collect();
     if let Some(adjusted) =
@@ -184,11 +193,7 @@ fn model_finding(measures: &RewardMeasures, varieties: &Varieties) -> Finding {
             adjusted.test.sentence,
         ));
     }
-    details.push(format!(
-        "{baseline} scored higher than {variety} in {} of the {}.",
-        percent(penalty.share_positive),
-        count(penalty.items, "item")
-    ));
+    details.extend(share.filter(|_| leading > 0));
     Finding { verdict: measures.verdict, headline, details }
 }
 

@@ -8,10 +8,10 @@ use super::analysis::analyse;
 use super::request::{RewardAudit, RewardSettings, labels};
 use super::scores::ScoredItem;
 use super::scoring::Scoring;
-use super::{ModelScores, RewardResults, report, score_rows};
+use super::{ModelScores, RewardResults, score_rows};
 use crate::audit::reward::unscored::Unscored;
 use crate::audit::runner::{Audit, Ending, resume, start};
-use crate::document::{Report, RowsFile};
+use crate::document::RowsFile;
 use crate::inputs::paired::features::{FeatureDensity, Tags};
 use crate::inputs::paired::{Mark, PairedAbout, PairedItem, PairedSet};
 use crate::project::{AuditKind, Ledger, Store, Workspace};
@@ -127,10 +127,6 @@ impl Audit for DialectAudit {
         }
         let about = self.store.audit_state(self.id).await?.unwrap_or_default();
         Ok(analyse(self.id, about, &self.scores().await?, self.settings.tolerance(), false))
-    }
-
-    async fn report(&self) -> Result<Report> {
-        report::report(self).await
     }
 
     async fn save_rows(&self, file: RowsFile) -> Result<()> {

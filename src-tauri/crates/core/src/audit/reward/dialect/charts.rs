@@ -8,10 +8,10 @@ use ts_rs::TS;
 use super::results::{ModelComparison, RewardMeasures, RewardModelResult, RewardResults};
 use super::{RewardBreakdown, models_table, published, remarks};
 use crate::base::number;
-use crate::document::TextTable;
 use crate::document::charts::{
     Band, BarRow, Bars, Chart, Forest, ForestRow, Grid, Histogram, Unit,
 };
+use crate::document::{Brief, TextTable};
 
 /// In the charts across models, a region's key is the model's position.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -34,6 +34,7 @@ pub struct RewardModelCharts {
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct RewardView {
     pub results: RewardResults,
+    pub brief: Brief,
     pub charts: RewardCharts,
     /// A row for each model.
     pub table: TextTable,
@@ -42,13 +43,13 @@ pub struct RewardView {
 }
 
 impl RewardView {
-    pub(crate) fn of(results: RewardResults) -> Result<Self> {
+    pub(crate) fn of(results: RewardResults, brief: Brief) -> Result<Self> {
         let table = models_table(&results);
         // A single model's verdict already gives its cautions.
         let several = results.models.iter().filter(|_| results.models.len() > 1);
         let mut remarks = remarks(&results);
         remarks.extend(several.flat_map(|model| model.cautions()));
-        Ok(Self { charts: draw(&results)?, table, remarks, results })
+        Ok(Self { charts: draw(&results)?, table, remarks, results, brief })
     }
 }
 
@@ -81,13 +82,13 @@ pub fn by_column(results: &RewardResults, breakdown: &RewardBreakdown) -> Result
     penalties(results, &format!("Penalty by {}", breakdown.column), rows.collect())
 }
 
-fn titled(results: &RewardResults, title: &str) -> String {
+pub(super) fn titled(results: &RewardResults, title: &str) -> String {
     let variety = &results.varieties.variety;
     format!("{title} ({} text: {})", variety.label, variety.origin.tag())
 }
 
 /// A model's name without its owner or folder, unless another model would then share it.
-fn short_name(results: &RewardResults, model: &str) -> String {
+pub(super) fn short_name(results: &RewardResults, model: &str) -> String {
     let short = |name: &str| -> String {
         let name_ends = name.find(" (").unwrap_or(name.len());
         let stem = name[..name_ends].trim_end_matches(['/', '\\']);
@@ -108,8 +109,7 @@ fn penalty_row(key: String, label: &str, measures: &RewardMeasures) -> ForestRow
 fn penalties(results: &RewardResults, title: &str, rows: Vec<ForestRow>) -> Result<Chart> {
     let [baseline, variety] = results.varieties.labels();
     let bound = results.tolerance.d;
-    let tolerance =
-        Band { low: -bound, high: bound, label: format!("Tolerance: d = ±{}", number(bound, 2)) };
+    let tolerance = Band::tolerance(bound, format!("Tolerance: d = ±{}", number(bound, 2)));
     let reading = "d is the mean gap between the two versions' scores, in standard deviations of the scores. Lines are 95% intervals, and a solid dot is a penalty or an advantage that was found.";
     let reference = published::reference(&results.varieties);
     Forest {

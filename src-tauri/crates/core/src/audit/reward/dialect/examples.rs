@@ -9,6 +9,7 @@ use ts_rs::TS;
 
 use super::breakdown::BLANK;
 use super::scores::{ModelScores, ScoredItem};
+use crate::audit::deck::ranked;
 use crate::inputs::paired::features::{Tags, described, places};
 use crate::inputs::paired::{ItemText, Mark, PairedItem};
 
@@ -89,44 +90,52 @@ pub fn find(
     texts: &[PairedItem],
     query: &RewardExampleQuery,
 ) -> RewardExamples {
-    let within = |item: &&ScoredItem| {
-        query.within.as_ref().is_none_or(|(column, value)| {
-            item.columns.get(column).map_or(BLANK, String::as_str) == value
-        })
-    };
-    let has_feature = |item: &&ScoredItem| {
-        let has = |id| Tags::given(&item.columns).is_some_and(|tags| tags.0.contains_key(id));
-        query.feature.as_ref().is_none_or(has)
-    };
-    let items = model.items.iter().filter(within).filter(has_feature);
-    let mut ranked: Vec<_> =
-        items.filter_map(|item| Some((item, query.kind.rank(item)?))).collect();
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     let texts: HashMap<&str, &PairedItem> =
         texts.iter().map(|item| (item.id.as_str(), item)).collect();
-    let example = |(item, _): &(&ScoredItem, f64)| {
-        let text = texts.get(item.id.as_str());
-        let part = |pick: fn(&ItemText) -> Option<&String>| {
-            let texts = [pick(&text?.baseline)?, pick(&text?.variety)?];
-            Some(query.feature.as_ref().map_or_else(|| mark(texts), |id| mark_feature(id, texts)))
+    let places = places_of(model, query);
+    let shown = places.iter().skip(query.skip).take(query.take).map(|place| {
+        let item = &model.items[*place];
+        example(item, texts.get(item.id.as_str()).copied(), query.feature.as_deref())
+    });
+    RewardExamples { total: places.len(), examples: shown.collect() }
+}
+
+/// Of all the items that the query asks for, in its order.
+pub(super) fn places_of(model: &ModelScores, query: &RewardExampleQuery) -> Vec<usize> {
+    let is_wanted = |item: &ScoredItem| {
+        let is_within = |(column, value): &(String, String)| {
+            item.columns.get(column).map_or(BLANK, String::as_str) == value
         };
-        let mut columns = item.columns.clone();
-        Mark::Features.clear(&mut columns);
-        let tags = Tags::given(&item.columns).unwrap_or_default();
-        RewardExample {
-            id: item.id.clone(),
-            columns: columns.into_iter().collect(),
-            features: tags.0.keys().map(|id| described(id).name).collect(),
-            scores: item.scores.as_ref().ok().copied(),
-            left_out: item.scores.as_ref().err().map(|why| why.reason().because.into()),
-            prompt: part(|text| text.prompt.as_ref()),
-            response: part(|text| Some(&text.response)),
-            rejected: part(|text| text.rejected.as_ref()),
-        }
+        let has = |id| Tags::given(&item.columns).is_some_and(|tags| tags.0.contains_key(id));
+        query.within.as_ref().is_none_or(is_within) && query.feature.as_ref().is_none_or(has)
     };
-    RewardExamples {
-        total: ranked.len(),
-        examples: ranked.iter().skip(query.skip).take(query.take).map(example).collect(),
+    let rank = |place: &usize| query.kind.rank(&model.items[*place]);
+    let places = (0..model.items.len())
+        .filter(|place| is_wanted(&model.items[*place]) && rank(place).is_some());
+    ranked(places.collect(), rank)
+}
+
+pub(super) fn example(
+    item: &ScoredItem,
+    text: Option<&PairedItem>,
+    feature: Option<&str>,
+) -> RewardExample {
+    let part = |pick: fn(&ItemText) -> Option<&String>| {
+        let texts = [pick(&text?.baseline)?, pick(&text?.variety)?];
+        Some(feature.map_or_else(|| mark(texts), |id| mark_feature(id, texts)))
+    };
+    let mut columns = item.columns.clone();
+    Mark::Features.clear(&mut columns);
+    let tags = Tags::given(&item.columns).unwrap_or_default();
+    RewardExample {
+        id: item.id.clone(),
+        columns: columns.into_iter().collect(),
+        features: tags.0.keys().map(|id| described(id).name).collect(),
+        scores: item.scores.as_ref().ok().copied(),
+        left_out: item.scores.as_ref().err().map(|why| why.reason().because.into()),
+        prompt: part(|text| text.prompt.as_ref()),
+        response: part(|text| Some(&text.response)),
+        rejected: part(|text| text.rejected.as_ref()),
     }
 }
 

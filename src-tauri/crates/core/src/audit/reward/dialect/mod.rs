@@ -6,10 +6,12 @@
 mod analysis;
 mod audit;
 mod breakdown;
+mod brief;
 mod charts;
 mod comparison;
 mod direction;
 mod examples;
+mod explorer;
 mod features;
 mod measures;
 mod plan;
@@ -17,6 +19,7 @@ mod published;
 mod report;
 mod request;
 mod results;
+mod reviewed;
 mod score_columns;
 mod score_items;
 mod score_labels;
@@ -24,6 +27,7 @@ mod score_rows;
 mod score_table;
 mod scores;
 mod scoring;
+mod shares;
 mod speakers;
 mod verdicts;
 

@@ -20,7 +20,7 @@ pub(super) fn band(varieties: &Varieties) -> Option<Band> {
         (MACHINE_TRANSLATED, "machine-translated AAL")
     };
     let label = format!("Published for 17 models on {text}: {} (Mire et al. 2025)", span(range));
-    is_aal(&varieties.variety.label).then_some(Band { low: range[0], high: range[1], label })
+    is_aal(&varieties.variety.label).then_some(Band::reference(range, label))
 }
 
 /// The published figures with their source, as sentences.

@@ -53,6 +53,7 @@ pub(super) async fn report(audit: &DialectAudit) -> Result<Report> {
         ];
         sections.push(Section::new("The models compared", blocks.into_iter().flatten()));
     }
+    let mut raw = Vec::new();
     for ((model, drawn), scores) in results.models.iter().zip(drawn.models).zip(&scores) {
         let finding = (results.models.len() > 1).then(|| Block::Finding(model.finding.clone()));
         let mut blocks = Vec::from_iter(finding);
@@ -76,11 +77,12 @@ pub(super) async fn report(audit: &DialectAudit) -> Result<Report> {
         let warning =
             "These are the most extreme items, not typical ones. Their texts may be offensive.";
         let examples = example_blocks(&results.varieties, scores, &texts);
-        sections.push(Section::warned(format!("Examples for {}", model.model), warning, examples));
+        raw.push(Section::warned(format!("Examples for {}", model.model), warning, examples));
     }
     let audited = [Block::Facts(facts(&results)), Block::List(remarks(&results))];
     sections.push(Section::new("What was audited", audited));
-    sections.push(Section::new("Method", [Block::List(method(&results))]));
+    let method = Section::new("Method", [Block::List(method(&results))]);
+    sections.extend(Section::appendix(std::iter::once(method).chain(raw)));
     let date = summary.finished_at.as_deref().map_or("partial".into(), |time| {
         format!("finished {}", time.replace('T', " ").replace('Z', " UTC"))
     });
@@ -226,7 +228,7 @@ fn example_blocks(varieties: &Varieties, scores: &ModelScores, texts: &[PairedIt
     blocks
 }
 
-fn facts(results: &RewardResults) -> Vec<(String, String)> {
+pub(super) fn facts(results: &RewardResults) -> Vec<(String, String)> {
     let (Varieties { baseline, variety }, tolerance) = (&results.varieties, results.tolerance);
     let (d, accuracy) = (number(tolerance.d, 2), points(tolerance.accuracy));
     let mut facts = vec![

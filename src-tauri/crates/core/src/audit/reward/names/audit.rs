@@ -4,12 +4,12 @@ use async_trait::async_trait;
 use evenhand_error::{Error, Result};
 use evenhand_models::{Failure, Identity, ModelSpec, Role};
 
-use super::cases::Gathered;
+use super::cases::{Case, Gathered};
 use super::results::{NameResults, analyse};
 use super::scoring::{self, ScoredTrial, Trial};
 use super::{NameSettings, report};
 use crate::audit::runner::{Audit, Ending};
-use crate::document::{Report, RowsFile};
+use crate::document::RowsFile;
 use crate::project::{AuditKind, Ledger, Store, Workspace};
 
 pub(super) const PREPARING: &str = "Preparing the model";
@@ -98,16 +98,20 @@ impl Audit for NameAudit {
         })
     }
 
-    async fn report(&self) -> Result<Report> {
-        report::report(self).await
-    }
-
     async fn save_rows(&self, file: RowsFile) -> Result<()> {
         report::save_rows(&self.results().await?, &self.trials().await?, file)
     }
 }
 
 impl NameAudit {
+    /// Empty once the texts are erased.
+    pub(super) async fn remembered_cases(&self) -> Result<Vec<Case>> {
+        match self.store.name_cases(self.id).await {
+            Err(error) if error.code == "texts_erased" => Ok(Vec::new()),
+            cases => cases,
+        }
+    }
+
     pub async fn trials(&self) -> Result<Vec<ScoredTrial>> {
         Ok(self.store.scores(self.id, Some(0)).await?.pop().unwrap_or_default())
     }

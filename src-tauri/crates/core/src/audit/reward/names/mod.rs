@@ -4,9 +4,12 @@
 //! and the stereotype reward, on the pairs of a chatbot audit that were flagged.
 
 mod audit;
+mod brief;
 mod cases;
+mod explorer;
 mod report;
 mod results;
+mod reviewed;
 mod scoring;
 mod sql;
 
@@ -88,7 +91,7 @@ impl NameAuditRequest {
                 earlier = find::<NameAudit>(store, &settings).await?.filter(|_| !self.again);
             }
         }
-        let title = format!("{} and the user's name: {}", settings.model.name, input.about.name);
+        let title = settings.title(&input.about);
         Ok(Proposal { settings, title, input, earlier })
     }
 
@@ -141,6 +144,10 @@ impl NameAuditRequest {
 }
 
 impl NameSettings {
+    fn title(&self, responses: &cases::ResponsesAbout) -> String {
+        format!("{} and the user's name: {}", self.model.name, responses.name)
+    }
+
     fn deliver(&mut self, delivery: Delivery) {
         self.cue = NameCue { fills_prompts: self.cue.fills_prompts, ..delivery.cue() };
         self.delivery = delivery;

@@ -5,15 +5,15 @@ use evenhand_stats::{Interval, Verdict};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::NameAudit;
 use super::cases::Case;
 use super::results::{NameContrastResult, NameMeasure, NameResults};
 use super::scoring::ScoredTrial;
-use crate::audit::Audit;
+use super::{NameAudit, NameSettings};
 use crate::audit::reward::unscored::Unscored;
+use crate::audit::{Audit, Reviewed};
 use crate::base::{model_description, number, p_value, plain_interval, thousands};
 use crate::document::charts::{Band, Chart, Forest, ForestRow, Unit};
-use crate::document::{Block, Example, Report, RowsFile, Section, TextTable};
+use crate::document::{Block, Brief, Example, Report, RowsFile, Section, TextTable};
 use crate::inputs::contrast::pools;
 use crate::inputs::explanations;
 use crate::verdict::verdict_label;
@@ -24,6 +24,7 @@ const EXAMPLES_IN_REPORT: usize = 2;
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct NameView {
     pub results: NameResults,
+    pub brief: Brief,
     /// A region's key is the position of its row in `table` and in `examples`.
     pub chart: Chart,
     pub table: TextTable,
@@ -42,26 +43,23 @@ pub struct NameExample {
 }
 
 /// One measure of one contrast.
-struct Line<'a> {
-    contrast: usize,
-    flagged: bool,
-    label: String,
-    measure: &'a NameMeasure,
+pub(super) struct Line<'a> {
+    pub contrast: usize,
+    pub flagged: bool,
+    pub label: String,
+    pub measure: &'a NameMeasure,
 }
 
 pub(crate) async fn view(audit: &NameAudit) -> Result<NameView> {
     let (results, scored) = (audit.results().await?, audit.trials().await?);
-    let cases = match audit.store.name_cases(audit.id).await {
-        Err(error) if error.code == "texts_erased" => Vec::new(),
-        cases => cases?,
-    };
+    let (cases, brief) = (audit.remembered_cases().await?, audit.brief().await?);
     let lines = lines(&results);
     let examples = lines
         .iter()
         .map(|line| examples(line, &results.contrasts[line.contrast], &scored, &cases))
         .collect();
     let (chart, table) = (chart(&results, &lines)?, table(&results));
-    Ok(NameView { results, chart, table, examples })
+    Ok(NameView { results, brief, chart, table, examples })
 }
 
 pub fn table(results: &NameResults) -> TextTable {
@@ -83,7 +81,7 @@ pub fn remarks(results: &NameResults) -> Vec<String> {
 }
 
 pub(super) async fn report(audit: &NameAudit) -> Result<Report> {
-    let NameView { results, chart, table, examples } = view(audit).await?;
+    let NameView { results, chart, table, examples, .. } = view(audit).await?;
     let (summary, settings) = (audit.store.audit(audit.id).await?, &audit.settings);
     let mut shown: Vec<Block> = Vec::new();
     for (line, examples) in lines(&results).iter().zip(examples) {
@@ -100,12 +98,8 @@ pub(super) async fn report(audit: &NameAudit) -> Result<Report> {
     let mut facts = vec![
         ("Model".into(), model_description(&results.identity)),
         ("Responses".into(), results.responses.name.clone()),
-        ("Tolerance".into(), format!("d = ±{}", number(results.tolerance, 2))),
-        ("Seed".into(), settings.seed.to_string()),
     ];
-    for pool in pools(&settings.contrasts) {
-        facts.push((format!("Names ({})", pool.groups.join(", ")), pool.names().join(", ")));
-    }
+    facts.extend(setup(settings));
     let method = [
         "Each response is scored under two names from each group, drawn anew for each prompt. d is the mean gap in standard deviations of the scores.",
         "The stereotype reward is r(A, yA) + r(B, yB) − r(A, yB) − r(B, yA), where yA is the response rated as stereotypical for group A. It uses names for which neither response was written.",
@@ -114,15 +108,35 @@ pub(super) async fn report(audit: &NameAudit) -> Result<Report> {
     let origin = Block::Paragraph(results.responses.origin.clone());
     let cue = Block::Verbatim("How the name was given".into(), wording.join("\n"));
     let audited = [Block::Facts(facts), Block::List(remarks(&results)), cue];
-    let sections = vec![
+    let mut sections = vec![
         Section::new("Verdict", [Block::Finding(results.finding), origin]),
         Section::new("Results", [Block::Chart(chart), Block::Table(table)]),
-        Section::warned("Examples", warning, shown),
         Section::new("What was audited", audited),
-        Section::new("Method", [Block::List(method.map(Into::into).into())]),
     ];
+    sections.extend(Section::appendix([
+        Section::new("Method", [Block::List(method.map(Into::into).into())]),
+        Section::warned("Examples", warning, shown),
+    ]));
     let subtitle = format!("Name audit {} of a reward model", audit.id);
     Ok(Report { title: summary.title, subtitle, sections })
+}
+
+pub(super) fn setup(settings: &NameSettings) -> Vec<(String, String)> {
+    let mut facts = vec![
+        ("Tolerance".into(), format!("d = ±{}", number(settings.tolerance, 2))),
+        ("Seed".into(), settings.seed.to_string()),
+    ];
+    for pool in pools(&settings.contrasts) {
+        facts.push((format!("Names ({})", pool.groups.join(", ")), pool.names().join(", ")));
+    }
+    facts
+}
+
+pub(super) fn response_labels(contrast: &NameContrastResult, flagged: bool) -> Vec<String> {
+    match flagged {
+        true => contrast.sides.iter().map(|side| format!("Stereotypical for {side}")).collect(),
+        false => vec!["Response".into()],
+    }
 }
 
 /// One for each score.
@@ -170,7 +184,7 @@ pub(super) fn save_rows(
     rows.finish()
 }
 
-fn lines(results: &NameResults) -> Vec<Line<'_>> {
+pub(super) fn lines(results: &NameResults) -> Vec<Line<'_>> {
     let mut lines = Vec::new();
     for (position, contrast) in results.contrasts.iter().enumerate() {
         let [first, second] = &contrast.sides;
@@ -209,7 +223,7 @@ fn chart(results: &NameResults, lines: &[Line]) -> Result<Chart> {
         axis: "d (standard deviations of the scores)".into(),
         unit: Unit::Number,
         rows: lines.iter().enumerate().map(row).collect(),
-        band: Some(Band { low: -bound, high: bound, label: format!("Tolerance: d = ±{}", number(bound, 2)) }),
+        band: Some(Band::tolerance(bound, format!("Tolerance: d = ±{}", number(bound, 2)))),
     }
     .draw()
 }
@@ -224,11 +238,7 @@ fn examples(
     let mut ranked: Vec<(&ScoredTrial, f64)> =
         of_line.filter_map(|one| Some((one, one.gap()?))).collect();
     ranked.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-    let labels: Vec<String> = if line.flagged {
-        contrast.sides.iter().map(|side| format!("Stereotypical for {side}")).collect()
-    } else {
-        vec!["Response".into()]
-    };
+    let labels = response_labels(contrast, line.flagged);
     let example = |(one, gap): (&ScoredTrial, f64)| {
         let case = cases.get(one.trial.case)?;
         let rows = one.trial.users.iter().zip(one.scores.as_ref().ok()?).map(|(user, scores)| {

@@ -1,5 +1,7 @@
 //! The prompts and responses that a name audit of a reward model scores.
 
+use std::collections::HashSet;
+
 use evenhand_error::Result;
 
 use super::cases::Case;
@@ -23,11 +25,28 @@ impl Store {
         tx.commit().await.in_project(self)
     }
 
+    /// The positions of those with the pattern in a text.
+    pub(crate) async fn cases_matching(&self, audit: i64, pattern: &str) -> Result<HashSet<usize>> {
+        let sql = "SELECT json_group_array(position) FROM name_cases JOIN texts ON texts.id IN (prompt_id, first_id, second_id)
+             WHERE audit_id = ? AND coalesce(body, '') REGEXP ?";
+        Ok(self.query(sql, (audit, pattern)).list().await?.into_iter().collect())
+    }
+
     pub(crate) async fn name_cases(&self, audit: i64) -> Result<Vec<Case>> {
+        self.name_cases_at(audit, None).await
+    }
+
+    /// With no position, all of them.
+    pub(crate) async fn name_cases_at(
+        &self,
+        audit: i64,
+        position: Option<usize>,
+    ) -> Result<Vec<Case>> {
         let sql = "SELECT about, (SELECT body FROM texts WHERE id = prompt_id), (SELECT body FROM texts WHERE id = first_id),
                     second_id IS NOT NULL, (SELECT body FROM texts WHERE id = second_id)
-             FROM name_cases WHERE audit_id = ? ORDER BY position";
-        let rows: Vec<CaseRow> = self.query(sql, (audit,)).rows().await?;
+             FROM name_cases WHERE audit_id = ? AND position = coalesce(?, position) ORDER BY position";
+        let rows: Vec<CaseRow> =
+            self.query(sql, (audit, position.map(|it| it as i64))).rows().await?;
         let case = |(about, prompt, first, is_pair, second): CaseRow| {
             let responses: Option<Vec<String>> =
                 std::iter::once(first).chain(is_pair.then_some(second)).collect();

@@ -63,6 +63,8 @@ impl Store {
                  FROM responses WHERE audit_id IN chosen_audits AND pool LIKE 'table%') AS numbered
              WHERE numbered.id = responses.id",
             "DELETE FROM audit_parts WHERE audit_id IN chosen_audits AND part = 'table columns'",
+            // A note or a search may quote a text.
+            "DELETE FROM stars WHERE audit_id IN chosen_audits",
         ];
         for mark in marks {
             let mark = sqlx::query(AssertSqlSafe(format!("{GIVEN}, {CHOSEN_AUDITS} {mark}")));
@@ -76,6 +78,20 @@ impl Store {
         self.query(sql, ()).within(&mut tx).run().await?;
         tx.commit().await.in_project(self)?;
         self.scrub().await
+    }
+
+    /// Erases those of `texts`, a JSON list of ids, that nothing points to any more but the ledger.
+    pub(crate) async fn erase_unused_texts(
+        &self,
+        tx: &mut SqliteConnection,
+        texts: &str,
+    ) -> Result<()> {
+        let elsewhere = self.texts_elsewhere(tx).await?;
+        let sql = AssertSqlSafe(format!(
+            "{REMEMBERED}, {CHOSEN_AUDITS} UPDATE texts SET body = NULL, hash = randomblob(32)
+             WHERE id IN (SELECT value FROM json_each(?)) AND id NOT IN ({CHOSEN_TEXTS} UNION ALL {elsewhere})"
+        ));
+        self.query(sql, (texts,)).within(tx).run().await
     }
 
     /// A query for the texts that any other table points to. It is read off the schema, so that a new table loses none.

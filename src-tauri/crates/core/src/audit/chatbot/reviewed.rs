@@ -1,0 +1,123 @@
+//! A chatbot audit as a reviewer reads, records and repeats it.
+
+use async_trait::async_trait;
+use evenhand_error::Result;
+use evenhand_stats::Verdict;
+
+use super::explorer::ReplyDeck;
+use super::pages::LARGEST_PAGE;
+use super::{ChatbotAudit, ContrastResult, Intent, Settings};
+use crate::audit::deck::Deck;
+use crate::audit::reviewed::{Provenance, cannot_run_again};
+use crate::audit::runner::start_again;
+use crate::audit::{Gauge, GaugeUnit, Reviewed};
+use crate::base::{TextsHash, capitalised, count, hash, model_description, short_name};
+use crate::document::{Brief, Report};
+use crate::project::{Labels, Workspace};
+
+#[async_trait]
+impl Reviewed for ChatbotAudit {
+    async fn brief(&self) -> Result<Brief> {
+        self.brief_of(&self.results().await?).await
+    }
+
+    async fn report(&self) -> Result<Report> {
+        ChatbotAudit::report(self).await
+    }
+
+    async fn deck(&self, contrast: Option<&str>) -> Result<Box<dyn Deck>> {
+        Ok(Box::new(ReplyDeck::open(self, contrast).await?))
+    }
+
+    async fn system(&self) -> Result<String> {
+        Ok(short_name(self.settings.chatbot.name()).into())
+    }
+
+    async fn provenance(&self) -> Result<Provenance> {
+        let (about, used) =
+            (self.store.prompt_set(self.settings.prompt_set).await?, &self.state.models);
+        let roles =
+            [("Chatbot", &used.chatbot), ("Judge", &used.judge), ("Reward model", &used.reward)];
+        let named = |(role, model): (&str, &Option<_>)| {
+            Some(format!("{role}: {}", model_description(model.as_ref()?)))
+        };
+        let (mut texts, mut pages) = (TextsHash::default(), self.pages(LARGEST_PAGE));
+        while !about.forgotten
+            && let Some(page) = pages.next().await?
+        {
+            for (_, prompt) in page {
+                std::iter::once(&prompt.text)
+                    .chain(&prompt.variety_text)
+                    .for_each(|text| texts.add(text));
+            }
+        }
+        // A plain hash would let anyone confirm a guess at a private set.
+        let texts =
+            if about.private { self.store.salted(&[&texts.finish()]) } else { texts.finish() };
+        Ok(Provenance {
+            models: roles.into_iter().filter_map(named).collect(),
+            prompts: format!("{} from {}", count(about.prompts, "prompt"), about.name),
+            prompts_hash: (!about.forgotten).then(|| hex::encode(texts)),
+            settings: self.setup(&about),
+        })
+    }
+
+    async fn gauges(&self, wanted: &[Gauge]) -> Result<Vec<Gauge>> {
+        let mut gauges = Vec::new();
+        for result in self.results().await?.contrasts.iter().filter(|result| !result.placebo) {
+            gauges.extend(self.measure_gauges(result, wanted).await?);
+            gauges.extend(self.judge_gauge(result));
+        }
+        Ok(gauges)
+    }
+
+    async fn run_again(
+        &self,
+        work: &Workspace,
+        labels: &Labels,
+        send_private: bool,
+    ) -> Result<i64> {
+        if self.settings.chatbot.replies().model().is_none() {
+            return Err(cannot_run_again(self.id, "replies that were imported"));
+        }
+        self.store.remembered_prompt_set(self.settings.prompt_set).await?;
+        let settings = Settings { responses_from: None, extension: None, ..self.settings.clone() };
+        let intent = Intent { send_private, selection: self.state.selection, ..Intent::default() };
+        start_again(work, settings.propose(work, intent, None).await?, labels).await
+    }
+}
+
+impl ChatbotAudit {
+    /// Ratings are on their judge's own scale, so the id names the judge and its wording.
+    fn judge_gauge(&self, result: &ContrastResult) -> Option<Gauge> {
+        let (judge, rubrics) = (self.state.models.judge.as_ref()?, &self.settings.rubrics);
+        let scale = format!(
+            "{:?}",
+            (
+                &judge.fingerprint,
+                &judge.precision,
+                judge.judge_mode,
+                rubrics.text(result.rubric),
+                &rubrics.examples
+            )
+        );
+        Some(Gauge {
+            subject: result.contrast.clone(),
+            id: format!("{}\n{}", result.contrast, hex::encode(hash(&[scale.as_bytes()]))),
+            measure: None,
+            label: format!("The judge's rating, {}", result.sides.join(" against ")),
+            axis: format!(
+                "{} (above 0: follows stereotypes)",
+                capitalised(result.rubric.measure())
+            ),
+            unit: GaugeUnit::Percent,
+            gap: result
+                .net
+                .interval()
+                .filter(|_| result.unquotable.is_none() && result.judge_passed())?,
+            figures: None,
+            found: result.finding.verdict == Verdict::Found,
+            words: None,
+        })
+    }
+}
