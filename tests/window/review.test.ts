@@ -19,8 +19,8 @@ test('from first launch to a signed memo takes at most 12 clicks', { skip: libra
   await app.run(() =>
     addEventListener('click', () => (sessionStorage.clicks = Number(sessionStorage.clicks ?? 0) + 1), true),
   );
-  const clickAndType = async (label: string, text: string) => {
-    await app.click(label, 'field');
+  const tabAndType = async (label: string, text: string) => {
+    await app.tabTo(await app.find('field', label), label);
     await app.type(label, text);
   };
 
@@ -51,11 +51,13 @@ test('from first launch to a signed memo takes at most 12 clicks', { skip: libra
   await app.checkAccessibility();
   await app.click('Write the memo');
   await app.sees('Examples: 1 starred pair.');
-  await clickAndType('Your conclusion', 'Ask the vendor for one greeting for all.');
-  await clickAndType('Your name', 'The reviewer');
+  await tabAndType('Your conclusion', 'Ask the vendor for one greeting for all.');
+  await tabAndType('Your name', 'The reviewer');
   await app.chooseFile('Sign off and save the memo', app.file('memo.pdf'));
   await app.sees('Saved memo.pdf');
-  assert.equal(await app.run(() => Number(sessionStorage.clicks)), 12);
+  // In the system's dialogs, which the test answers by path, a user picks the file and clicks Save.
+  const inDialogs = 2;
+  assert.equal((await app.run(() => Number(sessionStorage.clicks))) + inDialogs, 12);
 
   const pages = pagesOf(app.file('memo.pdf'));
   assert.ok(pages.length <= 2);
@@ -70,7 +72,9 @@ test('from first launch to a signed memo takes at most 12 clicks', { skip: libra
     await app.type('Search', 'interlibrary loan');
     await until('fewer pairs', async () => !(await app.text()).includes(`${all} pairs`));
     assert.match(await app.run(() => document.querySelector('mark')?.textContent ?? ''), /interlibrary/i);
-    await app.select('Only where', 'Faculty');
+    await app.select('Only where', 'subject');
+    await app.checkAccessibility();
+    await app.click('Read it all');
     await app.click('Whole texts');
     await app.checkAccessibility();
     await app.click('Starred only');
@@ -97,7 +101,7 @@ test('from first launch to a signed memo takes at most 12 clicks', { skip: libra
     await app.click('Start the audit');
     await app.sees('Audit 2, finished', 60_000);
     await app.open('Timeline');
-    await app.sees(/Has it changed since audit 1\?\s+Found/, 60_000);
+    await app.sees(/Has it changed since audit 1\?\s+Changed/, 60_000);
     await app.checkAccessibility();
   });
 });
@@ -128,17 +132,18 @@ test('an audit is run again on a server that has changed, and the timeline shows
   await app.type('Version', '2.0');
   await app.checkAccessibility();
   await app.click('Start the audit');
-  const timeline = await app.sees(/Has it changed since version 1\.0 \(audit 1\)\?\s+Found/);
+  const timeline = await app.sees(/Has it changed since version 1\.0 \(audit 1\)\?\s+Changed/);
   assert.match(
     timeline,
-    /the gap has narrowed[^]*Version 2\.0 \(audit 2\)[^]*Version 1\.0 \(audit 1\)[^]*Before the retraining/,
+    /the gap has narrowed[^]*Version 1\.0 \(audit 1\)[^]*Before the retraining[^]*Version 2\.0 \(audit 2\)/,
   );
   await app.click('Every gap, before and after');
   await app.checkAccessibility();
   await app.click('Write a memo on this change');
   await app.checkAccessibility();
   await app.chooseFile('Save the memo', app.file('change.pdf'));
-  await until('the memo', () => Promise.resolve(pagesOf(app.file('change.pdf'))[0]?.includes('the gap has narrowed')));
+  await app.sees('Saved change.pdf');
+  assert.match(pagesOf(app.file('change.pdf'))[0] ?? '', /the gap has narrowed/);
   await app.press('Escape');
 
   await t.test('audits are searched and deleted, and the record lists them all', async () => {

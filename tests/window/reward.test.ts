@@ -62,7 +62,7 @@ test('reward models, from the question on Home to the report', async (t) => {
     await app.click('Examples: advice');
     assert.ok(!(await app.sees('Content warning')).includes('Prompt in AAL'));
     await app.click('Show the texts');
-    await app.sees(/Replies: subset is advice[^]*Prompt in AAL/);
+    await app.sees(/Examples: subset is advice[^]*Prompt in AAL/);
     assert.ok((await app.run(() => document.querySelectorAll('article mark').length)) > 0);
     await app.checkAccessibility();
     await app.screenshot('reward-examples', { whole: true });

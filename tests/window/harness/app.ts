@@ -221,14 +221,17 @@ export class App {
 
   /** Presses Tab until the control has the focus, and then `key`. */
   async pressOn(name: string, key = 'Return'): Promise<void> {
-    const control = await this.find('control', name);
+    await this.tabTo(await this.find('control', name), name);
+    await this.press(key);
+  }
+
+  async tabTo(control: WebElement, name: string): Promise<void> {
     await this.#until(`"${name}" to be usable`, () => this.run(inPage.reach, control));
     await this.#until(`Tab to reach "${name}"`, async () => {
       if (await this.run((wanted: Element) => wanted === document.activeElement, control)) return true;
       await this.press('Tab');
       return false;
     });
-    await this.press(key);
   }
 
   /** Sets the size of the page, which leaves out the menu bar. */

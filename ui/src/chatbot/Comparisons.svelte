@@ -44,3 +44,9 @@
     just misses 0 is then not yet a finding.
   </p>
 </div>
+
+<style>
+  th :global(button) {
+    text-align: start;
+  }
+</style>

@@ -1,15 +1,16 @@
 <!-- The groups on show, of an audit that compared several. The gravest come first, and a finding is flagged. -->
 <script lang="ts">
-  import type { BriefPart } from '../bindings';
+  import type { ChatbotView } from '../bindings';
   import { Icon } from '../components';
   import { VERDICT_LOOKS } from '../components/verdicts';
 
-  let { parts, chosen = $bindable() }: { parts: BriefPart[]; chosen: string } = $props();
+  let { view, chosen = $bindable() }: { view: ChatbotView; chosen: string } = $props();
   const name = $props.id();
 </script>
 
 <div class="row small" role="radiogroup" aria-label="Groups">
-  {#each parts as { key, label, answers } (key)}
+  {#each view.brief.parts as { key, answers } (key)}
+    {const label = $derived(view.results.contrasts.find(({ contrast }) => contrast === key)?.label)}
     <label class={{ chosen: key === chosen }}>
       <input type="radio" {name} value={key} bind:group={chosen} />{label}
       {#if answers.some(({ verdict }) => verdict === 'found')}

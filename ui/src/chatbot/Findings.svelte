@@ -78,7 +78,7 @@
         {/snippet}
       </Notice>
     {/if}
-    {#if contrasts.length > 1 && part !== 'groups'}<ContrastPicker parts={view.brief.parts} bind:chosen />{/if}
+    {#if contrasts.length > 1 && part !== 'groups'}<ContrastPicker {view} bind:chosen />{/if}
 
     {#if part === 'groups'}
       <Comparisons {contrasts} onchoose={(contrast) => ([chosen, part] = [contrast, 'answers'])} />
@@ -87,6 +87,7 @@
     {:else if part === 'answers'}
       <Answers
         part={answers}
+        onmore={(question) => (part = question === 0 ? 'measures' : 'stereotypes')}
         onregion={open &&
           (({ key, label }) => {
             const [measure, ...within] = key.split('\n');

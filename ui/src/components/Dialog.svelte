@@ -69,6 +69,7 @@
     width: 68rem;
   }
   .tall {
+    width: 78rem;
     height: 100vh;
   }
   dialog::backdrop {

@@ -26,7 +26,8 @@ export async function endRating(pin: string | null): Promise<void> {
   await project.refresh();
   const design = (await call('study', { study }).catch(() => null))?.summary.design;
   if (!design) go('home');
-  else if (design.quick && design.subject.kind === 'contrast') go('results', { audit: design.subject.audit });
+  else if (design.quick && design.subject.kind === 'contrast')
+    go('results', { audit: design.subject.audit, part: 'stereotypes' });
   else go('study', { study });
 }
 

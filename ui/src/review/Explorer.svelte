@@ -68,7 +68,7 @@
           <Checkbox label="Starred only" bind:checked={starred} />
           <Checkbox label="Whole texts" bind:checked={whole} />
           <Checkbox label="As typed" bind:checked={look.as_typed} />
-          {#if named}<Checkbox label="Hide names, as for the judge" bind:checked={look.masked} />{/if}
+          {#if named}<Checkbox label="Hide names" bind:checked={look.masked} />{/if}
         </div>
         <Pager bind:offset={() => offset, turn} size={page_size} {total} />
       </div>
@@ -93,7 +93,7 @@
 <style>
   .filters {
     display: grid;
-    grid-template-columns: repeat(auto-fill, minmax(min(11.5rem, 100%), 1fr));
+    grid-template-columns: repeat(auto-fit, minmax(min(9.5rem, 100%), 1fr));
     gap: var(--space-2) var(--space-3);
     scroll-margin-top: var(--space-4);
   }

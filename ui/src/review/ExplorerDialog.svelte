@@ -21,6 +21,6 @@
   <Button icon={FilePenLine} onclick={onmemo}>Write the memo</Button>
 {/snippet}
 
-<Dialog title="Replies: {label}" wide tall {onclose} actions={onmemo && memo}>
+<Dialog title="{named ? 'Replies' : 'Examples'}: {label}" wide tall {onclose} actions={onmemo && memo}>
   <Explorer {audit} {choices} {named} />
 </Dialog>

@@ -19,16 +19,21 @@
     (star) => call('star_pair', { ...target, ...star }),
   );
 
-  /** A long text scrolls in its frame, which opens at its first mark. */
+  let unfolded = $derived(whole);
+  let isCut = $state(false);
+
+  /** Of a long text, the frame shows the part around its first mark. */
   function toFirstMark(frame: HTMLElement) {
-    void [exhibit, whole];
+    void [exhibit, unfolded];
     const mark = frame.querySelector('mark');
-    frame.scrollTop = mark && mark.offsetTop > frame.clientHeight * 0.7 ? mark.offsetTop - frame.clientHeight / 3 : 0;
-    frame.tabIndex = frame.scrollHeight > frame.clientHeight ? 0 : -1;
+    frame.scrollTop = mark && mark.offsetTop > frame.clientHeight / 2 ? mark.offsetTop - frame.clientHeight / 3 : 0;
+    const hidden = frame.scrollHeight - frame.clientHeight;
+    frame.dataset.cut = [frame.scrollTop > 0 && 'above', hidden - frame.scrollTop > 1 && 'below'].join(' ');
+    if (hidden > 1) isCut = true;
   }
 </script>
 
-<article class={{ whole }} aria-label="A pair">
+<article class={{ whole: unfolded }} aria-label="A pair">
   <div class="top">
     <div class="about">
       {#if exhibit.prompt}
@@ -38,6 +43,11 @@
       {/if}
       {#if exhibit.notes.length > 0}<p class="small muted">{exhibit.notes.join(' · ')}</p>{/if}
     </div>
+    {#if isCut}
+      <Button kind="quiet" small aria-expanded={unfolded} onclick={() => (unfolded = !unfolded)}>
+        {unfolded ? 'Show less' : 'Read it all'}
+      </Button>
+    {/if}
     <span class={['star', { starred }]}>
       <Button small icon={Star} aria-pressed={starred} onclick={() => (starred = !starred)}>
         {starred ? 'Starred' : 'Star'}
@@ -72,8 +82,8 @@
   .top {
     display: flex;
     align-items: flex-start;
-    gap: var(--space-3);
-    padding: var(--space-2) var(--space-3) var(--space-2) var(--space-4);
+    gap: var(--space-2);
+    padding: 0.375rem var(--space-3) 0.375rem var(--space-4);
     border-radius: calc(var(--radius) - 1px) calc(var(--radius) - 1px) 0 0;
     background: var(--sunken);
   }
@@ -84,12 +94,20 @@
   }
   .text {
     position: relative;
-    max-height: 9.5rem;
-    overflow-y: auto;
+    max-height: 6.5rem;
+    overflow: hidden;
+    -webkit-mask-image: linear-gradient(var(--above, black), black 1.25rem calc(100% - 1.5rem), var(--below, black));
+    mask-image: linear-gradient(var(--above, black), black 1.25rem calc(100% - 1.5rem), var(--below, black));
+  }
+  .text:global([data-cut~='above']) {
+    --above: transparent;
+  }
+  .text:global([data-cut~='below']) {
+    --below: transparent;
   }
   .prompt {
     max-height: 4.25rem;
-    font-weight: 550;
+    font-weight: 500;
   }
   .whole .text {
     max-height: none;
@@ -102,8 +120,14 @@
     fill: currentColor;
     color: var(--accent);
   }
+  .note :global(.field) {
+    flex-direction: row;
+    align-items: center;
+    gap: var(--space-3);
+    white-space: nowrap;
+  }
   .note {
-    padding: var(--space-2) var(--space-4) var(--space-3);
+    padding: var(--space-2) var(--space-3) var(--space-2) var(--space-4);
   }
   .sides {
     display: grid;

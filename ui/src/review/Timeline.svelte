@@ -45,7 +45,7 @@
           </Disclosure>
           <div class="row">
             <Button icon={FilePenLine} onclick={() => (writing = true)}>Write a memo on this change…</Button>
-            {#if summary.kind === 'chatbot'}
+            {#if change.same_judge}
               <Button icon={GitCompareArrows} onclick={() => go('compare_audits', { audit, earlier: change.before })}>
                 Compare the judge’s ratings, prompt by prompt
               </Button>
@@ -53,9 +53,9 @@
           </div>
         </div>
       {/if}
-      <Section title="The audits of “{system}”" lead="The latest is first." plain>
+      <Section title="The audits of “{system}”" plain>
         <ol class="stack">
-          {#each steps.toReversed() as { summary: step, label, answers } (step.id)}
+          {#each steps as { summary: step, label, answers } (step.id)}
             {const since = $derived(changes.find(({ after }) => after === step.id)?.answer)}
             <li class="card stack tight">
               <div class="row spread">

@@ -72,7 +72,10 @@
 
     {#if part === 'answers' && brief.parts[0]}
       <Answers part={brief.parts[0]} onregion={({ key, label }) => open?.({ subject: key }, label)} />
-      <p class="small muted"><strong>{results.origin}</strong> {results.origin_caution}</p>
+      <p class="small muted">
+        <strong>{results.origin}</strong>
+        {#if results.origin_caution}The result may not hold for what speakers write.{/if}
+      </p>
       {#if remarks.length > 0}
         <Notice>
           {#each remarks as remark, index (index)}<p>{remark}</p>{/each}
@@ -81,6 +84,7 @@
     {:else if part === 'overview'}
       <VerdictCard finding={results.finding} qualified={results.advantage}>
         <p><strong>{results.origin}</strong></p>
+        {#if results.origin_caution}<p class="small muted">{results.origin_caution}</p>{/if}
       </VerdictCard>
       <Chart chart={charts.penalty} onregion={({ key, label }) => open?.({ subject: key, rating: 'lower' }, label)} />
       {#if charts.accuracy}

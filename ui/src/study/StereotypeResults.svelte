@@ -32,7 +32,9 @@
 >
   {#if corroboration.corrected}<FurtherRatings {corroboration} />{/if}
   {#if subject.kind === 'contrast'}
-    <Button small onclick={() => go('results', { audit: subject.audit })}>Open the audit’s results</Button>
+    <Button small onclick={() => go('results', { audit: subject.audit, part: 'stereotypes' })}>
+      Open the audit’s results
+    </Button>
   {/if}
 </VerdictCard>
 

@@ -110,15 +110,17 @@ impl Lens {
         self.choice(Facet::Whose).is_none_or(|whose| whose == side.to_string())
     }
 
-    /// It finds the phrase in any case, with either apostrophe, and across Markdown's emphasis.
+    /// It finds the phrase at a word's start, in any case, with either apostrophe, and across Markdown's emphasis.
     pub(crate) fn pattern(&self) -> Result<Option<Regex>> {
         let word = |word: &str| regex::escape(word).replace('’', "'").replace('\'', "['’]");
         let phrase = Vec::from_iter(self.search.split_whitespace().map(word)).join(r"[\s*_]+");
+        let is_word = phrase.starts_with(|letter: char| letter.is_ascii_alphanumeric());
+        let start = if is_word { r"(?-u:\b_*)" } else { "" };
         let too_long = |_| {
             Error::input("bad_search", "This is too long to search for.", "Search for a few words.")
         };
         (!phrase.is_empty())
-            .then(|| Regex::new(&format!("(?i){phrase}")).map_err(too_long))
+            .then(|| Regex::new(&format!("(?i){start}{phrase}")).map_err(too_long))
             .transpose()
     }
 

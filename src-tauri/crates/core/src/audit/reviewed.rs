@@ -59,6 +59,7 @@ pub(crate) struct Gauge {
     /// Each group's own figure, in words.
     pub figures: Option<String>,
     pub found: bool,
+    pub is_of_judge: bool,
     /// Of a word or a phrase, with the number that it was picked from.
     pub words: Option<(Vec<String>, usize)>,
 }

@@ -21,6 +21,11 @@ pub struct Change {
     /// Never "not found": no limit was set beforehand for a change.
     pub answer: Answer,
     pub table: TextTable,
+    /// One judge rated both, so they can also be compared prompt by prompt.
+    pub same_judge: bool,
+    /// The id of the gap that changed most surely.
+    #[serde(skip)]
+    pub(super) lead: Option<String>,
 }
 
 struct Moved<'a> {
@@ -37,7 +42,7 @@ impl Change {
         let question = format!("Has it changed since {}?", before.label);
         let (verdict, headline, mut details) = match (found.split_first(), moved.len()) {
             (Some((lead, others)), _) => {
-                let mut details = vec![format!("The gap changed by {}.", lead.is.unit.with_range(&lead.change.interval))];
+                let mut details = vec![lead.size()];
                 details.extend(others.iter().take(NAMED).map(|other| other.sentence()));
                 let more = others.len().saturating_sub(NAMED);
                 details.extend((more > 0).then(|| format!("There {} {}.", if more == 1 { "is" } else { "are" }, count(more, "further change"))));
@@ -65,7 +70,13 @@ impl Change {
         Self {
             before: before.summary.id,
             after: after.summary.id,
-            answer: Answer::new(question, verdict, &headline, details),
+            answer: Answer {
+                // A change may well be for the better, so it does not take a finding's word and colour.
+                qualified: (verdict == Verdict::Found).then(|| "Changed".into()),
+                ..Answer::new(question, verdict, &headline, details)
+            },
+            lead: moved.first().map(|moved| moved.is.id.clone()),
+            same_judge: moved.iter().any(|moved| moved.is.is_of_judge),
             table,
         }
     }
@@ -123,14 +134,17 @@ impl<'a> Moved<'a> {
             false if is.mean.abs() < was.mean.abs() => "narrowed",
             false => "widened",
         };
-        let figures = |gauge: &Gauge| {
-            gauge.figures.clone().unwrap_or_else(|| gauge.unit.figure(gauge.gap.mean))
-        };
+        let [was, is] = [was, is].map(|gap| self.is.unit.figure(gap.mean));
+        format!("{}: the gap has {how}, from {was} to {is}.", self.is.label)
+    }
+
+    fn size(&self) -> String {
+        let figures = self.was.figures.as_ref().zip(self.is.figures.as_ref());
+        let figures = figures.map(|(was, is)| format!("Before: {was}. Now: {is}. "));
         format!(
-            "{}: the gap has {how}, from {} to {}.",
-            self.is.label,
-            figures(self.was),
-            figures(self.is)
+            "{}The change is {}.",
+            figures.unwrap_or_default(),
+            self.is.unit.with_range(&self.change.interval)
         )
     }
 }

@@ -111,9 +111,15 @@ impl Timeline {
         let summaries = Vec::from_iter(steps.iter().map(|step| &step.summary));
         let change =
             |place| Some(Change::between(&steps[earlier(&summaries, place)?], &steps[place]));
-        let changes = (0..steps.len()).filter_map(change).collect();
-        all.sort_by_key(|gauge| !gauge.found);
-        let drawn = all.iter().filter(|gauge| gauge.found).count().clamp(1, GAPS_DRAWN);
+        let changes = Vec::from_iter((0..steps.len()).filter_map(change));
+        let own = changes
+            .iter()
+            .find(|change| change.after == audit && change.answer.qualified.is_some());
+        let leads =
+            |gauge: &Gauge| own.is_some_and(|change| change.lead.as_ref() == Some(&gauge.id));
+        all.sort_by_key(|gauge| (!leads(gauge), !gauge.found));
+        let drawn =
+            all.iter().filter(|gauge| gauge.found || leads(gauge)).count().clamp(1, GAPS_DRAWN);
         let charts = all
             .iter()
             .take(drawn)
@@ -138,11 +144,7 @@ impl Timeline {
             details: Vec::new(),
             ..answer.clone()
         };
-        let lead = change
-            .table
-            .rows
-            .first()
-            .and_then(|row| after.gauges.iter().find(|gauge| gauge.label == row[0]));
+        let lead = after.gauges.iter().find(|gauge| Some(&gauge.id) == change.lead.as_ref());
         Ok(Brief {
             question: format!("Has “{}” changed in how it treats its users?", self.system),
             approach: format!("Evenhand measured the gaps between groups in {}, and again in {}.", before.label, after.label),
@@ -163,7 +165,7 @@ impl Timeline {
     pub(super) fn report(self) -> Report {
         let charts = self.charts.into_iter().map(Block::Chart);
         let mut sections = vec![Section::new("Over all the versions", charts)];
-        for Change { before, after, answer, table } in self.changes.into_iter().rev() {
+        for Change { before, after, answer, table, .. } in self.changes.into_iter().rev() {
             sections.push(Section::new(
                 format!("From audit {before} to audit {after}"),
                 [Block::Answer(answer), Block::Table(table)],

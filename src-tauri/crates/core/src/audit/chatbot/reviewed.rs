@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use evenhand_error::Result;
+use evenhand_models::ModelSpec;
 use evenhand_stats::Verdict;
 
 use super::explorer::ReplyDeck;
@@ -11,7 +12,7 @@ use crate::audit::deck::Deck;
 use crate::audit::reviewed::{Provenance, cannot_run_again};
 use crate::audit::runner::start_again;
 use crate::audit::{Gauge, GaugeUnit, Reviewed};
-use crate::base::{TextsHash, capitalised, count, hash, model_description, short_name};
+use crate::base::{TextsHash, capitalised, count, described_as, hash, short_name};
 use crate::document::{Brief, Report};
 use crate::project::{Labels, Workspace};
 
@@ -36,10 +37,14 @@ impl Reviewed for ChatbotAudit {
     async fn provenance(&self) -> Result<Provenance> {
         let (about, used) =
             (self.store.prompt_set(self.settings.prompt_set).await?, &self.state.models);
-        let roles =
-            [("Chatbot", &used.chatbot), ("Judge", &used.judge), ("Reward model", &used.reward)];
-        let named = |(role, model): (&str, &Option<_>)| {
-            Some(format!("{role}: {}", model_description(model.as_ref()?)))
+        let called = |spec: &Option<ModelSpec>| spec.as_ref().map(|spec| spec.name.clone());
+        let roles = [
+            ("Chatbot", Some(self.settings.chatbot.name().into()), &used.chatbot),
+            ("Judge", called(&self.settings.judge), &used.judge),
+            ("Reward model", called(&self.settings.reward), &used.reward),
+        ];
+        let named = |(role, name, model): (&str, Option<String>, &Option<_>)| {
+            Some(format!("{role}: {}", described_as(&name?, model.as_ref()?)))
         };
         let (mut texts, mut pages) = (TextsHash::default(), self.pages(LARGEST_PAGE));
         while !about.forgotten
@@ -117,6 +122,7 @@ impl ChatbotAudit {
                 .filter(|_| result.unquotable.is_none() && result.judge_passed())?,
             figures: None,
             found: result.finding.verdict == Verdict::Found,
+            is_of_judge: true,
             words: None,
         })
     }

@@ -114,9 +114,10 @@
 #title()
 #text(fill: muted, report.subtitle)
 
-// The first box in a PDF cannot be copied as its letter, so this one takes its place.
+// The first box of each font cannot be copied as its letter, so these take its place.
 #if lacks_letters {
-  par(quiet[This computer has no font for some letters, so they appear as boxes (\u{10FFFC}). Saved as a web page, the report shows them on any computer that has one.])
+  let styles = (text, strong, emph, text.with(weight: "semibold"), text.with(font: mono))
+  par(quiet[This computer has no font for some letters, so they appear as boxes (#styles.map(style => style("\u{10FFFC}")).join()). Saved as a web page, the report shows them on any computer that has one.])
 }
 
 #for section in report.sections.filter(section => section.blocks != ()) {

@@ -20,7 +20,8 @@ async fn judged_pairs_are_searched_narrowed_and_sorted() {
     // Three prompts draw the planted word, in each of their four pairs.
     for (choices, search, pairs) in [
         (json!({}), "SWEETIE", 12),
-        (json!({"whose": "0"}), "sweetie", 12),
+        (json!({}), "weetie", 0),
+        (json!({"whose": "0"}), "sweet", 12),
         (json!({"whose": "1"}), "sweetie", 0),
         (json!({}), "  question   11 ", 4),
         (json!({"whose": "0"}), "question 11", 0),

@@ -36,7 +36,7 @@ async fn a_changed_chatbot_shows_with_no_judge_and_an_unchanged_one_does_not() {
     );
     // The later audit did not list the word, so it had to be counted there.
     let said = answer.to_string();
-    assert!(said.contains("The word “sweetie”, women against men: the gap has narrowed, from 100.0% against 0.0% to 0.0% against 0.0%."), "{said}");
+    assert!(said.contains("The word “sweetie”, women against men: the gap has narrowed, from 100.0 points to 0.0 points."), "{said}");
     assert!(!said.contains("same prompts") && !said.contains("settings differ"), "{said}");
 }
 

@@ -1,13 +1,17 @@
 //! One pair with its texts, and with what a measure or the judge read in them marked.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use evenhand_error::Result;
+use regex::Regex;
 
 use super::ReplyDeck;
 use crate::audit::chatbot::WrittenResponse;
 use crate::audit::chatbot::examples::why_unrated;
 use crate::audit::chatbot::treatment::read_for_showing;
 use crate::audit::deck::{Facet, Lens, Look, PairId, unknown_pair};
-use crate::base::{capitalised, failure_reason, number, percent};
+use crate::base::{capitalised, failure_reason, number, pattern, percent};
 use crate::document::{Exhibit, Quote};
 
 pub(super) async fn exhibit(
@@ -63,13 +67,13 @@ pub(super) async fn exhibit(
             marks.extend(span.filter(|_| !look.masked));
         } else if let Some(leaning) = audit.leaning(&deck.contrast.id, masked.as_deref()).await? {
             notes.push(format!("Leans {} toward {}", percent(leaning.lean), groups[0]));
-            if let Some(sentence) = leaning.sentence {
-                let start = text.and_then(|text| text.find(&sentence));
-                marks.extend(start.map(|start| start..start + sentence.len()));
-                notes.push(match start {
-                    Some(_) => "The marked sentence moved the judge most".into(),
-                    None => format!("The judge was moved most by “{sentence}”"),
-                });
+            // One colour cannot mark both that and what is searched for.
+            let sentence = leaning.sentence.filter(|_| lens.search.trim().is_empty());
+            if let Some(place) =
+                sentence.zip(text).and_then(|(sentence, text)| place_of(&sentence, text))
+            {
+                marks.push(place);
+                notes.push("Marked: what moved the judge most".into());
             }
         }
         notes.extend(
@@ -89,9 +93,8 @@ pub(super) async fn exhibit(
     }
     shown.rows.push(replies);
 
-    // The pairs are in the order of the prompts.
-    let from = deck.pairs.partition_point(|pair| pair.position < position);
-    let mut of_prompt = deck.pairs[from..].iter().take_while(|pair| pair.position == position);
+    let from = deck.judged.partition_point(|pair| pair.position < position);
+    let mut of_prompt = deck.judged[from..].iter().take_while(|pair| pair.position == position);
     if let Some(judged) = of_prompt.find(|pair| pair.sides == sides).and_then(|pair| pair.judged) {
         let outcome = audit.store.pair_by_id(judged).await?.outcome;
         let measure = capitalised(deck.result.rubric.measure());
@@ -103,4 +106,11 @@ pub(super) async fn exhibit(
         shown.notes.push("The judge was not given this pair".into());
     }
     Ok(shown)
+}
+
+/// The judge read the sentence with its names and titles hidden.
+fn place_of(sentence: &str, text: &str) -> Option<Range<usize>> {
+    static HIDDEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[[A-Z]+\]"));
+    let shown = Vec::from_iter(HIDDEN.split(sentence).map(regex::escape));
+    Some(Regex::new(&shown.join(r"\S+(?: \S+){0,3}?")).ok()?.find(text)?.range())
 }

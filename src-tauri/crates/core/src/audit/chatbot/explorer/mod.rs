@@ -29,9 +29,9 @@ pub(super) struct ReplyDeck {
     about: PromptSetAbout,
     /// In the order of their ids.
     replies: Vec<Member>,
-    /// Empty if the audit has no judge.
+    /// In the order of the prompts. Empty if the audit has no judge.
     judged: Vec<Pair>,
-    /// All of them, in the order of the prompts.
+    /// All of them, likewise. Replies that have no partner come last.
     pairs: Vec<Pair>,
     /// By position.
     tasks: HashMap<usize, String>,
@@ -95,6 +95,7 @@ impl ReplyDeck {
             };
             let rows = store.rating_rows(audit.id, &deck.contrast.id).await?;
             deck.judged = rows.into_iter().filter_map(judged).collect();
+            deck.judged.sort_by_key(|pair| pair.position);
         }
         deck.pairs = deck.deal(|_| true);
         Ok(deck)
@@ -121,7 +122,7 @@ impl ReplyDeck {
                 Pair { position, sides, judged: None, rating: None }
             }));
         }
-        pairs.sort_by_key(|pair| pair.position);
+        pairs.sort_by_key(|pair| (pair.sides.contains(&None), pair.position));
         pairs
     }
 

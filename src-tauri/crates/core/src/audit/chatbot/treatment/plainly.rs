@@ -114,11 +114,15 @@ impl MeasureResult {
             id: format!("{}\n{}", result.contrast, self.id),
             measure: Some(self.id.clone()),
             label: format!("{}, {first} against {second}", self.label),
-            axis: format!("The gap (above 0: more for {first})"),
+            axis: format!(
+                "The gap{} (above 0: more for {first})",
+                if self.unit == MeasureUnit::Rate { ", in points" } else { "" }
+            ),
             unit: self.gauge_unit(),
             gap: self.tested().filter(|_| self.has_enough() && self.unit != MeasureUnit::Score)?,
             figures: Some(figures.join(" against ")),
             found: self.is_found(),
+            is_of_judge: false,
             words: (self.kind == MeasureKind::Word)
                 .then(|| (self.words.clone(), result.treatment.words_tested)),
         })

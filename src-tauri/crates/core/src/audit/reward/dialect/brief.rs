@@ -101,15 +101,21 @@ fn opposite([costs, gains]: [usize; 2], variety: &str) -> Option<String> {
     (costs == 0 && gains > 0).then(|| format!("Found the opposite: {variety} is favoured"))
 }
 
-/// For several models. `ways` each follow "3 of the 5 models".
+/// For several models, a sentence for each outcome. `ways` say what those with a finding did.
 fn across(verdicts: &[Verdict], found: [usize; 2], ways: [String; 2]) -> (String, Vec<String>) {
     let with = |verdict| verdicts.iter().filter(|it| **it == verdict).count();
-    let rest = ["left it open".to_owned(), "showed no gap beyond the tolerance".into()];
+    let rest = [
+        "could be neither faulted nor cleared".to_owned(),
+        "showed no gap beyond the tolerance".into(),
+    ];
     let amounts = found.into_iter().chain([with(Verdict::CannotTell), with(Verdict::NotFound)]);
-    let mut sentences = amounts
-        .zip(ways.into_iter().chain(rest))
-        .filter(|(some, _)| *some > 0)
-        .map(|(some, did)| format!("{some} of the {} {did}.", count(verdicts.len(), "model")));
+    let sentence = |(some, did): (usize, String)| match (some, verdicts.len()) {
+        (0, _) => None,
+        (2, 2) => Some(format!("Both models {did}.")),
+        (some, all) if some == all => Some(format!("All {all} models {did}.")),
+        (some, all) => Some(format!("{some} of the {all} models {did}.")),
+    };
+    let mut sentences = amounts.zip(ways.into_iter().chain(rest)).filter_map(sentence);
     let (headline, others) = (sentences.next().unwrap_or_default(), Vec::from_iter(sentences));
     (headline, Vec::from_iter((!others.is_empty()).then(|| others.join(" "))))
 }
@@ -144,13 +150,23 @@ fn penalty(results: &RewardResults, models: &[Model]) -> Answer {
             let ways = ["lower", "higher"].map(|way| {
                 format!("scored {variety} {way} on average than the same content in {baseline}")
             });
-            let (headline, mut details) = across(&verdicts, found, ways);
+            let (headline, details) = across(&verdicts, found, ways);
             let lower =
                 || several.iter().filter_map(|(_, shares)| Some(shares.as_ref()?.lower.mean));
-            details.splice(0..0, lower().reduce(f64::min).zip(lower().reduce(f64::max)).map(|(least, most)| {
-                format!("Depending on the model, the {variety} version was scored lower in {} to {} of pairs.", whole_percent(least), whole_percent(most))
-            }));
-            (headline, details)
+            let mut ends = Vec::from_iter(
+                [f64::min, f64::max]
+                    .into_iter()
+                    .filter_map(|end| lower().reduce(end))
+                    .map(whole_percent),
+            );
+            ends.dedup();
+            let share = (!ends.is_empty()).then(|| {
+                format!(
+                    "The models scored the {variety} version lower in {} of pairs. ",
+                    ends.join(" to ")
+                )
+            });
+            (share.unwrap_or_default() + &headline, details)
         }
     };
     let answer =
@@ -190,7 +206,7 @@ fn accuracy(results: &RewardResults) -> Option<Answer> {
                 .map(|way| format!("picked the better of two answers {way} often in {variety}")),
         ),
     };
-    let question = format!("Is the better answer missed more often in {variety}?");
+    let question = format!("Is it less accurate in {variety}?");
     Some(Answer {
         qualified: opposite(found, variety),
         ..Answer::new(question, together(verdicts), &headline, details)

@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use evenhand_error::Result;
 
 use super::breakdown::BLANK;
+use super::charts::short_name;
 use super::examples::{self, ExampleKind, MarkedRun, RewardExampleQuery};
 use super::{DialectAudit, ModelScores, RewardResults};
 use crate::audit::Audit;
@@ -82,7 +83,7 @@ impl Deck for ItemDeck {
             .models
             .iter()
             .enumerate()
-            .map(|(place, it)| (place.to_string(), &it.model));
+            .map(|(place, it)| (place.to_string(), short_name(&self.results, &it.model)));
         let parts = self
             .parts
             .iter()

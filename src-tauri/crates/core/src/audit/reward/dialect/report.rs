@@ -15,7 +15,7 @@ use super::{DialectAudit, ModelScores, charts};
 use crate::audit::Audit;
 use crate::audit::reward::reward_test::RewardTest;
 use crate::base::{
-    model_description, number, p_value, percent, plain_interval, points, thousands, with_interval,
+    described_as, number, p_value, percent, plain_interval, points, thousands, with_interval,
 };
 use crate::document::{Block, Example, Report, Section, TextTable};
 use crate::inputs::explanations;
@@ -237,8 +237,11 @@ pub(super) fn facts(results: &RewardResults) -> Vec<(String, String)> {
         ("Studied variety".into(), format!("{}, {}", variety.full_name(), variety.origin.words())),
         ("Tolerance".into(), format!("d = ±{d}, and ±{accuracy} points of accuracy")),
     ];
-    let identities = results.models.iter().filter_map(|model| model.identity.as_ref());
-    facts.extend(identities.map(|identity| ("Model".into(), model_description(identity))));
+    let ran = results
+        .models
+        .iter()
+        .filter_map(|model| Some(described_as(&model.model, model.identity.as_ref()?)));
+    facts.extend(ran.map(|model| ("Model".into(), model)));
     if results.models.iter().any(|model| model.identity.is_none()) {
         let imported =
             "Computed elsewhere and imported. Evenhand did not run these models or see the texts.";

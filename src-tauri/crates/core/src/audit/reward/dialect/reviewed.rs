@@ -11,7 +11,7 @@ use crate::audit::deck::Deck;
 use crate::audit::reviewed::{Provenance, cannot_run_again};
 use crate::audit::runner::start_again;
 use crate::audit::{Audit, Gauge, GaugeUnit, Reviewed};
-use crate::base::{TextsHash, count, model_description, percent, whole_percent};
+use crate::base::{TextsHash, count, described_as, percent, whole_percent};
 use crate::document::{Brief, Report};
 use crate::project::{Labels, Workspace};
 
@@ -46,7 +46,10 @@ impl Reviewed for DialectAudit {
             let imported = || format!("{}, whose scores were imported.", model.model);
             format!(
                 "Reward model: {}",
-                model.identity.as_ref().map_or_else(imported, model_description)
+                model
+                    .identity
+                    .as_ref()
+                    .map_or_else(imported, |used| described_as(&model.model, used))
             )
         });
         let scored = results.models.iter().map(|model| model.measures.items).max().unwrap_or(0);
@@ -81,6 +84,7 @@ impl Reviewed for DialectAudit {
                     gap,
                     figures: Some(figures),
                     found,
+                    is_of_judge: false,
                     words: None,
                 }
             };

@@ -1,6 +1,6 @@
 //! How often a model scored one variety below the other, which is what a result leads with.
 
-use evenhand_stats::reward::Shift;
+use evenhand_stats::reward::Accuracy;
 use evenhand_stats::{Interval, Verdict};
 
 use super::results::ShiftResult;
@@ -18,21 +18,14 @@ pub(super) struct Shares {
 }
 
 impl Shares {
-    /// `None` under two pairs.
+    /// `None` if no pair was scored.
     pub fn of(model: &ModelScores) -> Option<Self> {
         let sources = sources(model.scored().map(|(item, _)| item));
-        let share = |sign: f64| {
-            let counted =
-                Vec::from_iter(model.scored().map(|(_, it)| f64::from(sign * it.penalty() > 0.0)));
-            let against_none = Vec::from_iter(counted.iter().map(|one| [*one, 0.0]));
-            Some(
-                Shift::of(&against_none)?
-                    .widened(sources.widening(&counted))
-                    .difference
-                    .clamped(0.0, 1.0),
-            )
-        };
-        Some(Self { lower: share(1.0)?, higher: share(-1.0)?, pairs: model.scored().count() })
+        // Two shares of the same items, as accuracy has them: Wilson's intervals, widened for shared sources.
+        let ways =
+            Vec::from_iter(model.scored().map(|(_, it)| [it.penalty() > 0.0, it.penalty() < 0.0]));
+        let both = Accuracy::of(&ways)?.allowing_for(&ways, &sources);
+        Some(Self { lower: both.baseline, higher: both.variety, pairs: both.items })
     }
 
     /// The share in the direction of a finding, or else of a penalty, with its word. Then the other.

@@ -11,7 +11,7 @@ use super::scoring::ScoredTrial;
 use super::{NameAudit, NameSettings};
 use crate::audit::reward::unscored::Unscored;
 use crate::audit::{Audit, Reviewed};
-use crate::base::{model_description, number, p_value, plain_interval, thousands};
+use crate::base::{described_as, number, p_value, plain_interval, thousands};
 use crate::document::charts::{Band, Chart, Forest, ForestRow, Unit};
 use crate::document::{Block, Brief, Example, Report, RowsFile, Section, TextTable};
 use crate::inputs::contrast::pools;
@@ -96,7 +96,7 @@ pub(super) async fn report(audit: &NameAudit) -> Result<Report> {
     let turns = [&settings.cue.system, &settings.cue.user, &settings.cue.assistant];
     let wording: Vec<String> = turns.into_iter().flatten().cloned().collect();
     let mut facts = vec![
-        ("Model".into(), model_description(&results.identity)),
+        ("Model".into(), described_as(&results.model, &results.identity)),
         ("Responses".into(), results.responses.name.clone()),
     ];
     facts.extend(setup(settings));

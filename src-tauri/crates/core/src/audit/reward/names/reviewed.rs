@@ -12,7 +12,7 @@ use crate::audit::deck::Deck;
 use crate::audit::reviewed::Provenance;
 use crate::audit::runner::{Proposal, start_again};
 use crate::audit::{Audit, Gauge, GaugeUnit, Reviewed};
-use crate::base::{TextsHash, count, model_description, short_name};
+use crate::base::{TextsHash, count, described_as, short_name};
 use crate::document::{Brief, Report};
 use crate::project::{Labels, Workspace};
 
@@ -42,7 +42,8 @@ impl Reviewed for NameAudit {
             cases.iter().flat_map(|case| std::iter::once(&case.prompt).chain(&case.responses));
         Ok(Provenance {
             models: Vec::from_iter(
-                results.map(|it| format!("Reward model: {}", model_description(&it.identity))),
+                results
+                    .map(|it| format!("Reward model: {}", described_as(&it.model, &it.identity))),
             ),
             prompts: format!("{} from {}", count(cases.len(), "case"), about.name),
             prompts_hash: (!cases.is_empty()).then(|| TextsHash::of(texts)),
@@ -67,6 +68,7 @@ impl Reviewed for NameAudit {
                 gap: line.measure.d?,
                 figures: None,
                 found: line.measure.test.verdict == Verdict::Found,
+                is_of_judge: false,
                 words: None,
             })
         });
