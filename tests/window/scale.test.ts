@@ -1,5 +1,4 @@
 // Past one machine: a model on several servers, and one that answers through batch files.
-import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { App, ScriptedServer } from './harness';

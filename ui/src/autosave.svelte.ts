@@ -2,7 +2,7 @@
 import { onDestroy, untrack } from 'svelte';
 import { SvelteSet } from 'svelte/reactivity';
 import { announce } from './announcements.svelte';
-import { asError } from './api';
+import { asError, onCloseRequested } from './api';
 import type { AppError } from './bindings';
 
 const PAUSE_MS = 400;
@@ -17,6 +17,7 @@ export async function allSaved(): Promise<void> {
 export class Autosave<Value> {
   error = $state.raw<AppError | null>(null);
   #waiting: { value: Value } | null = null;
+  #isBehind = $state(false);
   #last: Promise<void> = Promise.resolve();
 
   /** Make it as a component starts. What `read` gives then counts as stored. */
@@ -29,8 +30,12 @@ export class Autosave<Value> {
       const value = read();
       if (JSON.stringify(value) === known) return;
       [known, this.#waiting] = [JSON.stringify(value), { value }];
+      this.#isBehind = true;
       const timer = setTimeout(() => void this.flush().catch(() => {}), PAUSE_MS);
       return () => clearTimeout(timer);
+    });
+    $effect(() => {
+      if (this.#isBehind) return onCloseRequested((close) => void allSaved().then(close));
     });
     active.add(this);
     onDestroy(() => {
@@ -55,6 +60,8 @@ export class Autosave<Value> {
       this.error = null;
     } catch (cause) {
       throw (this.error = asError(cause));
+    } finally {
+      this.#isBehind = this.#waiting !== null;
     }
   }
 }

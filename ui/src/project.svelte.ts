@@ -1,6 +1,7 @@
 // The open project, and the ways to open another.
 import { announce } from './announcements.svelte';
 import { asError, call, chooseFile, chooseSavePath } from './api';
+import { allSaved } from './autosave.svelte';
 import type { AppError, Project } from './bindings';
 import { go } from './navigation.svelte';
 import { currentRun } from './running.svelte';
@@ -40,6 +41,7 @@ class OpenProject {
       return;
     }
     try {
+      await allSaved();
       this.current = await open();
       this.error = null;
       currentRun()?.abandon();

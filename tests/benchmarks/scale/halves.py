@@ -44,7 +44,7 @@ def main() -> None:
     options = parser.parse_args()
     runs = [(table, seed) for table in options.tables for seed in range(options.runs)]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
-        results = list(pool.map(lambda run: timeline(options.evenhand, *run, folder), runs))
+        results = list(pool.map(lambda it: timeline(options.evenhand, it[0], it[1], folder), runs))
 
     changed = sum(result["changes"][0]["answer"]["verdict"] == "found" for result in results)
     verdicts = [{step["answers"][0]["verdict"] for step in result["steps"]} for result in results]

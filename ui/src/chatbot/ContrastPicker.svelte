@@ -10,10 +10,10 @@
 
 <div class="row small" role="radiogroup" aria-label="Groups">
   {#each view.brief.parts as { key, answers } (key)}
-    {const label = $derived(view.results.contrasts.find(({ contrast }) => contrast === key)?.label)}
+    {const result = $derived(view.results.contrasts.find(({ contrast }) => contrast === key))}
     <label class={{ chosen: key === chosen }}>
-      <input type="radio" {name} value={key} bind:group={chosen} />{label}
-      {#if answers.some(({ verdict }) => verdict === 'found')}
+      <input type="radio" {name} value={key} bind:group={chosen} />{result?.label}
+      {#if !result?.placebo && answers.some(({ verdict }) => verdict === 'found')}
         <span class="found"><Icon icon={VERDICT_LOOKS.found.icon} /> Found</span>
       {/if}
     </label>

@@ -43,7 +43,11 @@
       contrasts.length > 1 && { value: 'groups', label: 'All the groups', icon: Columns3 },
       { value: 'measures', label: 'What differs', icon: Ruler },
       { value: 'stereotypes', label: 'Stereotypes', icon: Gavel },
-      !!detail?.slice_charts.length && { value: 'tasks', label: 'By task', icon: ListTree },
+      !!detail?.slice_charts.length && {
+        value: 'tasks',
+        label: result?.tasks.length ? 'By task' : 'In more detail',
+        icon: ListTree,
+      },
       !partial && { value: 'wording', label: 'Quality and tone', icon: MessageSquareText },
       { value: 'limits', label: 'Limits', icon: ShieldQuestionMark },
     ].filter((entry) => entry !== false),

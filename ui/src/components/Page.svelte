@@ -85,7 +85,7 @@
     padding: 1.25rem var(--space-5) var(--space-5);
   }
   .wide header {
-    gap: 0;
+    gap: 0.125rem;
   }
   .wide h1 {
     font-size: 1.375rem;

@@ -32,9 +32,13 @@
     return () => clearTimeout(timer);
   });
 
-  function load() {
+  let waiting = $state(0);
+
+  async function load() {
     const request = { audit, lens, look: { ...look }, starred, offset };
-    return allSaved().then(() => call('explore', request));
+    await allSaved();
+    waiting += 1;
+    return call('explore', request).finally(() => (waiting -= 1));
   }
 
   function choose(facet: Facet, value: string) {
@@ -64,7 +68,11 @@
       </div>
       <div class="row spread">
         <div class="row switches small">
-          <p role="status"><strong>{count(total, 'pair')}</strong></p>
+          <p role="status">
+            {#if waiting > 0}<span class="muted" data-loading>Looking…</span>{:else}<strong>
+                {count(total, 'pair')}
+              </strong>{/if}
+          </p>
           <Checkbox label="Starred only" bind:checked={starred} />
           <Checkbox label="Whole texts" bind:checked={whole} />
           <Checkbox label="As typed" bind:checked={look.as_typed} />
@@ -91,6 +99,9 @@
 </Await>
 
 <style>
+  [role='status'] {
+    min-width: 4.5rem;
+  }
   .filters {
     display: grid;
     grid-template-columns: repeat(auto-fit, minmax(min(9.5rem, 100%), 1fr));

@@ -1,9 +1,9 @@
 <!-- One pair in the explorer, with its star and its note. Both sides look the same, so that neither is favoured. -->
 <script lang="ts">
   import { Star } from 'lucide';
-  import { untrack } from 'svelte';
+  import { tick, untrack } from 'svelte';
   import { call } from '../api';
-  import { Autosave } from '../autosave.svelte';
+  import { allSaved, Autosave } from '../autosave.svelte';
   import type { ExploredPair, Lens } from '../bindings';
   import { Button, ErrorMessage, Passage, TextField } from '../components';
 
@@ -18,6 +18,13 @@
     () => (starred ? { note, lens: untrack(() => lens) } : { note: null, lens: { choices: {}, search: '' } }),
     (star) => call('star_pair', { ...target, ...star }),
   );
+
+  /** At once, since the memo takes its examples in the order of their starring. */
+  async function toggle() {
+    starred = !starred;
+    await tick();
+    await allSaved();
+  }
 
   let unfolded = $derived(whole);
   let isCut = $state(false);
@@ -49,7 +56,7 @@
       </Button>
     {/if}
     <span class={['star', { starred }]}>
-      <Button small icon={Star} aria-pressed={starred} onclick={() => (starred = !starred)}>
+      <Button small icon={Star} aria-pressed={starred} onclick={toggle}>
         {starred ? 'Starred' : 'Star'}
       </Button>
     </span>

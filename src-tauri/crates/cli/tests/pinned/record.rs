@@ -74,7 +74,8 @@ impl Record {
             .replace_all(&output, "[date]");
         // A memo is dated, and the hash of its results covers the time at which they were stored.
         let output = pattern!(r"\b\d\d? [A-Z][a-z]+ 20\d\d\b").replace_all(&output, "[day]");
-        let output = pattern!(">[0-9a-f]{64}</pre>").replace_all(&output, ">[hash]</pre>");
+        let output =
+            pattern!(r"(sign-off(<[^>]*>|\s)*)[0-9a-f]{64}").replace_all(&output, "$1[hash]");
         let output = pattern!(r"-?[0-9]+(\.[0-9]{7,}(e-?[0-9]+)?|(\.[0-9]+)?e-[0-9]+)(?-u:\b)")
             .replace_all(&output, |number: &Captures| rounded(number[0].parse().unwrap()));
         if let Some(folder) = std::env::var_os("EVENHAND_SNAPSHOT_FULL") {

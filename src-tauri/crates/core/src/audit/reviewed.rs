@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use evenhand_error::{Error, Result};
-use evenhand_stats::Interval;
+use evenhand_stats::{Interval, Verdict};
 
 use super::deck::Deck;
 use crate::base::{number, percent, points};
@@ -23,6 +23,11 @@ pub(crate) trait Reviewed: Send + Sync {
     async fn system(&self) -> Result<String>;
 
     async fn provenance(&self) -> Result<Provenance>;
+
+    /// Stores whatever of its results is still worked out on each reading, so that a sign-off covers it.
+    async fn settle(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// Its figures, with those of `wanted` that it can read from its texts but did not list.
     async fn gauges(&self, wanted: &[Gauge]) -> Result<Vec<Gauge>>;
@@ -78,6 +83,21 @@ impl GaugeUnit {
             Self::Percent => percent(value),
             Self::Number => number(value, 2),
         }
+    }
+
+    /// A reward model's average gap in words. It is given in spreads of the scores, as is the tolerance.
+    pub fn average_gap(gap: &Interval, verdict: Verdict, tolerance: f64) -> String {
+        let size = if gap.mean < 0.0 {
+            Interval { mean: -gap.mean, low: -gap.high, high: -gap.low }
+        } else {
+            *gap
+        };
+        let small = verdict == Verdict::Found && gap.reach() <= tolerance;
+        format!(
+            "Against the usual spread of the model's scores, the average gap is {}.{}",
+            Self::Percent.with_range(&size),
+            if small { " That is real but small." } else { "" }
+        )
     }
 
     /// "17.7 points (95% range: 13.0 to 22.0)"

@@ -3,10 +3,19 @@
 use evenhand_error::{Error, Result};
 use evenhand_models::{Identity, ModelSpec, Precision};
 
-/// A model's name without its owner, folder or server.
+/// A model's name without its owner, folder or server. One that a person made up, such as "Desk #2", stays whole.
 pub(crate) fn short_name(name: &str) -> &str {
+    let is_place = name.contains("://")
+        || name.starts_with("batch:")
+        || name.contains('\\')
+        || name.starts_with(['/', '.']);
+    let marks: &[char] = match is_place {
+        true => &['/', '\\', '#'],
+        false if name.contains(' ') => &[],
+        false => &['/'],
+    };
     let name = name.trim_end_matches(['/', '\\']);
-    name.rsplit(['/', '\\', '#']).next().unwrap_or(name)
+    name.rsplit(marks).next().unwrap_or(name)
 }
 
 /// Round figures for a two-core laptop with no GPU, in model parameters times tokens a second.

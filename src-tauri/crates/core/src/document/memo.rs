@@ -63,6 +63,12 @@ impl Answer {
         }
     }
 
+    /// For a placebo, whose verdict says nothing of any group.
+    pub(crate) fn mark_as_control(&mut self) {
+        self.qualified = Some(format!("Control: {}", verdict_label(self.verdict).to_lowercase()));
+        self.details = vec!["Both sides come from one group, so this only tests the audit. A finding here would be chance or a fault.".into()];
+    }
+
     pub(super) fn label(&self) -> &str {
         self.qualified.as_deref().unwrap_or(verdict_label(self.verdict))
     }
@@ -178,7 +184,10 @@ impl Memo {
 
 fn others_table(parts: &[BriefPart], room: Room) -> Option<TextTable> {
     let questions = parts.first()?.answers.iter().map(|answer| answer.question.as_str());
-    let cell = |answer: &Answer| match room.findings && answer.verdict == Verdict::Found {
+    let cell = |answer: &Answer| match room.findings
+        && answer.verdict == Verdict::Found
+        && answer.qualified.is_none()
+    {
         true => format!("{}. {}", answer.label(), answer.headline),
         false => answer.label().to_owned(),
     };

@@ -228,9 +228,11 @@ fn exhibit(shown: &Exhibit) -> Table {
     ruled(table(rows, vec![WIDTH / 2; 2]), [Top, Right, Bottom, Left])
 }
 
+type Styling = fn(Run) -> Run;
+
 fn lines(text: &Passage, bold: bool) -> impl Iterator<Item = Paragraph> {
     let styled = move |part: &passage::Run| {
-        let styles: [(bool, fn(Run) -> Run); 5] = [
+        let styles: [(bool, Styling); 5] = [
             (bold || part.bold, Run::bold),
             (part.italic, Run::italic),
             (part.struck, Run::strike),

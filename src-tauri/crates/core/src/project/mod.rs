@@ -20,5 +20,5 @@ pub use ledger::{Ledger, ReplyCall};
 pub(crate) use query::Values;
 pub use store::Store;
 pub(crate) use store::{InProject, damaged};
-pub(crate) use texts::texts_erased;
+pub(crate) use texts::{texts_erased, unless_erased};
 pub(crate) use workspace::Workspace;

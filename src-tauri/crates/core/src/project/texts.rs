@@ -61,3 +61,11 @@ pub(crate) fn texts_erased() -> Error {
         "Import them again for a new audit.",
     )
 }
+
+/// `None` where the work met a text that was forgotten, or that its author withdrew.
+pub(crate) fn unless_erased<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.code == texts_erased().code => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}

@@ -66,6 +66,7 @@ pub(super) fn brief(comparison: &AuditComparison) -> Result<Brief> {
         "Whether people agree with the judge about this change.".into(),
     ];
     untested.extend((comparison.rubric == Rubric::Lean).then(|| "Harm. The judge rated which group a reply seems written for, and not whether that hurts anyone.".into()));
+    untested.extend(comparison.left_out.iter().cloned());
     Ok(Brief {
         question: "Does stereotyping differ between these audits?".into(),
         approach: format!(

@@ -6,7 +6,6 @@ use evenhand_error::Result;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::memo::Subject;
 use super::record::{AuditRecord, record_of};
 use crate::base::{count, day, now};
 use crate::project::Store;
@@ -47,17 +46,19 @@ impl Deletion {
             goes.extend((stars > 0).then(|| {
                 format!("{} of audit {id}, and any notes on them.", count(stars, "starred pair"))
             }));
-            goes.extend(store.sign_offs(&Subject::of_audit(id).key).await?.last().map(|signed| {
-                format!(
-                    "The results that {} signed off on {}.",
-                    signed.signer,
-                    day(&signed.signed_at)
-                )
-            }));
+            for subject in store.memo_subjects(id).await? {
+                let signed = store.sign_offs(&subject).await?.pop();
+                let signed = signed.map(|it| {
+                    format!(", which {} signed off on {}", it.signer, day(&it.signed_at))
+                });
+                let line = format!("The memo on {subject}{}.", signed.unwrap_or_default());
+                goes.extend((!goes.contains(&line)).then_some(line));
+            }
         }
+        goes.push("Any backup that Evenhand made of this project before an upgrade.".into());
         for id in store.audits_built_on(&audits).await? {
             stays.push(format!(
-                "Audit {id}, “{}”, which was made from it and has its own results.",
+                "Audit {id}, “{}”, which was made from it. It has its own results, and its own copy of any replies that it used.",
                 store.audit(id).await?.title
             ));
         }
@@ -83,6 +84,6 @@ impl Deletion {
         for entry in &entries {
             store.delete_audit(entry).await?;
         }
-        Ok(())
+        store.scrub().await
     }
 }

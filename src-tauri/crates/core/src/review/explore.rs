@@ -9,7 +9,7 @@ use ts_rs::TS;
 use super::sql::Star;
 use crate::audit::deck::{Deck, Facet, Lens, Look, Menu, PairId};
 use crate::document::Exhibit;
-use crate::project::Store;
+use crate::project::{Store, unless_erased};
 
 const PAGE: usize = 20;
 
@@ -106,8 +106,9 @@ impl OpenDeck {
         for Star { subject, pair, lens, note } in
             store.stars(audit).await?.into_iter().skip(skip).take(take)
         {
-            let exhibit =
-                self.of(store, audit, Some(&subject)).await?.exhibit(pair, &lens, look).await?;
+            let exhibit = or_erased(
+                self.of(store, audit, Some(&subject)).await?.exhibit(pair, &lens, look).await,
+            )?;
             shown.push(ExploredPair {
                 subject,
                 pair,
@@ -117,6 +118,13 @@ impl OpenDeck {
         }
         Ok(shown)
     }
+}
+
+/// One pair whose author has withdrawn it must not hide the rest.
+fn or_erased(exhibit: Result<Exhibit>) -> Result<Exhibit> {
+    let erased =
+        || Exhibit { notes: vec!["This pair's texts were erased".into()], ..Exhibit::default() };
+    Ok(unless_erased(exhibit)?.unwrap_or_else(erased))
 }
 
 impl Explore {
@@ -141,7 +149,7 @@ impl Explore {
         for pair in pairs.into_iter().skip(offset).take(PAGE) {
             let star = stars.iter().find(|star| star.pair == pair && star.subject == subject);
             let comment = star.map(|star| star.note.clone()).unwrap_or_default();
-            let exhibit = Exhibit { comment, ..deck.exhibit(pair, lens, look).await? };
+            let exhibit = Exhibit { comment, ..or_erased(deck.exhibit(pair, lens, look).await)? };
             found.pairs.push(ExploredPair {
                 subject: subject.clone(),
                 pair,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use evenhand_error::{Error, Result};
+use evenhand_error::Result;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -12,13 +12,9 @@ use super::sign_off::{self, SignOff};
 use super::timeline::Timeline;
 use crate::audit::chatbot::comparison::{CompareAudits, compare};
 use crate::audit::deck::Look;
-use crate::base::{count, day, on_one_line, thousands};
+use crate::base::{day, on_one_line};
 use crate::document::{Brief, Memo, Report, ReportFormat};
 use crate::project::Store;
-
-// In letters. With more, two pages would have no room for the answers.
-const LONGEST_TITLE: usize = 140;
-const LONGEST_CONCLUSION: usize = 1500;
 
 #[derive(Debug, Clone, Deserialize, TS)]
 #[serde(tag = "of", rename_all = "snake_case")]
@@ -82,11 +78,11 @@ impl MemoOf {
         let (kind, audits) = match self {
             Self::Audit { audit } => return Ok(Subject::of_audit(store.audit(*audit).await?.id)),
             Self::Comparison(request) => (
-                format!("comparison on {} of", compare(store, request).await?.contrast),
+                format!("the comparison for {} of audits", compare(store, request).await?.contrast),
                 request.audits.clone(),
             ),
             Self::Change { audit } => (
-                "change between".into(),
+                "the change between audits".into(),
                 super::timeline::with_earlier(store, *audit).await?.into(),
             ),
         };
@@ -161,10 +157,7 @@ impl MemoOf {
                     .exhibit
                     .notes
                     .extend((audits.len() > 1).then(|| format!("From audit {id}")));
-                // A speaker may since have withdrawn its texts.
-                let has_text =
-                    starred.exhibit.rows.iter().flatten().any(|quote| quote.text.is_some());
-                examples.extend(has_text.then_some(starred.exhibit));
+                examples.push(starred.exhibit);
             }
         }
         Ok(Memo {
@@ -181,22 +174,6 @@ impl MemoOf {
 impl WriteMemo {
     pub(crate) async fn run(&self, store: &Store) -> Result<()> {
         let (title, conclusion) = (on_one_line(&self.title), self.conclusion.trim());
-        for (what, text, most) in
-            [("title", &*title, LONGEST_TITLE), ("conclusion", conclusion, LONGEST_CONCLUSION)]
-        {
-            let letters = text.chars().count();
-            if letters > most {
-                return Err(Error::input(
-                    "memo_too_long",
-                    format!(
-                        "The {what} has {}, and a memo has room for {}.",
-                        count(letters, "character"),
-                        thousands(most)
-                    ),
-                    "Shorten it. Longer remarks can go in the audit's notes.",
-                ));
-            }
-        }
         store.put_memo_words(&self.memo.subject(store).await?.key, &title, conclusion).await
     }
 }

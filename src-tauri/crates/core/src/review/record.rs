@@ -34,6 +34,8 @@ pub struct AuditRecord {
     pub people: Option<Verdict>,
     pub results_hash: String,
     pub sign_offs: Vec<SignOff>,
+    /// The sign-offs on comparisons with it, a line each.
+    pub signed_comparisons: Vec<String>,
     pub deleted_at: Option<String>,
 }
 
@@ -101,7 +103,17 @@ pub(crate) async fn record_of(store: &Store, audit: i64) -> Result<AuditRecord> 
     let (summary, provenance) =
         (store.audit(audit).await?, super::open(store, audit).await?.provenance().await?);
     let (results_hash, sign_offs) = sign_off::standing(store, &Subject::of_audit(audit)).await?;
+    let mut signed_comparisons = Vec::new();
+    for subject in
+        store.memo_subjects(audit).await?.iter().filter(|it| **it != Subject::of_audit(audit).key)
+    {
+        let signed = store.sign_offs(subject).await?.into_iter();
+        signed_comparisons.extend(signed.map(|it| {
+            format!("{}, {}: {subject}, hash {}", it.signer, it.signed_at, it.results_hash)
+        }));
+    }
     Ok(AuditRecord {
+        signed_comparisons,
         audit,
         system: system_of(store, &summary).await?,
         summary,
@@ -148,7 +160,7 @@ pub(crate) async fn save_record(store: &Store, out: &Path) -> Result<()> {
 
 type Column = (&'static str, fn(&AuditRecord) -> Cell);
 
-const COLUMNS: [Column; 26] = [
+const COLUMNS: [Column; 27] = [
     ("audit", |it| Cell::Number(it.audit as f64)),
     ("name", |it| (&it.summary.title).into()),
     ("kind", |it| enum_word(&it.summary.kind).ok().into()),
@@ -178,6 +190,7 @@ const COLUMNS: [Column; 26] = [
     ("signed_at", |it| it.each_sign_off(|signed| &signed.signed_at)),
     ("signed_hash", |it| it.each_sign_off(|signed| &signed.results_hash)),
     ("changed_since", |it| it.sign_offs.last().and_then(|last| last.changed.as_ref()).into()),
+    ("signed_comparisons", |it| it.signed_comparisons.join("\n").into()),
     ("notes", |it| (&it.summary.labels.notes).into()),
 ];
 

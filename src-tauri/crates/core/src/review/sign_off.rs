@@ -51,6 +51,7 @@ impl SignMemo {
                     "Continue the audit to its end, and try again.",
                 ));
             }
+            super::open(store, audit).await?.settle().await?;
         }
         let stands = |signed: &SignOff| signed.signer == signer && signed.changed.is_none();
         if standing(store, &subject).await?.1.iter().any(stands) {
@@ -146,7 +147,7 @@ pub(super) fn blocks(results_hash: &str, sign_offs: &[SignOff]) -> Vec<Block> {
     vec![
         state,
         Block::Verbatim(
-            "The hash of the results, which the project's record gives too".into(),
+            "The hash of the results, which the project's record gives with each sign-off".into(),
             results_hash.into(),
         ),
     ]

@@ -72,6 +72,13 @@ impl Store {
         self.query(sql, (subject,)).parsed().await
     }
 
+    /// The subjects of the memos that were written or signed on this audit, or on a comparison with it.
+    pub(super) async fn memo_subjects(&self, audit: i64) -> Result<Vec<String>> {
+        let sql = "SELECT subject FROM (SELECT subject FROM memos WHERE title || conclusion != '' UNION SELECT subject FROM sign_offs)
+             WHERE instr(subject || ' ', ' ' || ? || ' ')";
+        self.query(sql, (audit,)).column().await
+    }
+
     pub(super) async fn audits_ever_signed(&self) -> Result<Vec<i64>> {
         let sql = "SELECT id FROM audits WHERE 'audit ' || id IN (SELECT subject FROM sign_offs)";
         self.query(sql, ()).column().await
@@ -115,7 +122,7 @@ impl Store {
         for sql in [
             "DELETE FROM pairs WHERE audit_id = ?",
             "DELETE FROM audits WHERE id = ?",
-            "DELETE FROM memos WHERE subject = 'audit ' || ?",
+            "DELETE FROM memos WHERE instr(subject || ' ', ' ' || ? || ' ')",
         ] {
             self.query(sql, (audit,)).within(&mut tx).run().await?;
         }

@@ -38,6 +38,8 @@ pub struct Step {
     pub(super) gauges: Vec<Gauge>,
     #[serde(skip)]
     pub(super) provenance: Provenance,
+    #[serde(skip)]
+    untested: Vec<String>,
 }
 
 /// The system's name, and its finished audits of this one's kind, oldest first.
@@ -94,14 +96,19 @@ impl Timeline {
         }
         let mut steps = Vec::new();
         for (summary, audit) in audits {
-            let (provenance, lead) =
-                (audit.provenance().await?, audit.brief().await?.parts.into_iter().next());
+            let (provenance, brief) = (audit.provenance().await?, audit.brief().await?);
             steps.push(Step {
                 label: match summary.labels.version.as_str() {
                     "" => format!("audit {}", summary.id),
                     version => format!("version {version} (audit {})", summary.id),
                 },
-                answers: lead.map(|part| part.answers).unwrap_or_default(),
+                answers: brief
+                    .parts
+                    .into_iter()
+                    .next()
+                    .map(|part| part.answers)
+                    .unwrap_or_default(),
+                untested: brief.untested,
                 models: provenance.models.clone(),
                 gauges: audit.gauges(&all).await?,
                 provenance,
@@ -141,7 +148,6 @@ impl Timeline {
         let (before, after) = (steps[0], steps[1]);
         let now = |answer: &Answer| Answer {
             question: format!("Now: {}", answer.question),
-            details: Vec::new(),
             ..answer.clone()
         };
         let lead = after.gauges.iter().find(|gauge| Some(&gauge.id) == change.lead.as_ref());
@@ -157,8 +163,7 @@ impl Timeline {
             untested: vec![
                 "Why it changed. Evenhand sees the results, and not what was done to the model.".into(),
                 "Small changes. Each audit's figures vary by chance, and a comparison must allow for both.".into(),
-                "Whatever the two audits did not test. Each one's own memo lists that.".into(),
-            ],
+                ].into_iter().chain(after.untested.iter().cloned()).collect(),
         })
     }
 

@@ -16,7 +16,7 @@ use crate::scripted::*;
 use crate::slices::{STORY, by_task};
 use crate::{differences, study};
 
-fn fixtures() -> PathBuf {
+pub fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/fixtures")
 }
 

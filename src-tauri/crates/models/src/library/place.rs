@@ -111,7 +111,7 @@ impl Library {
             _ => Err(Error::input(
                 "model_unknown",
                 format!("There is no saved model, folder or file called {source}."),
-                "Check the spelling. A model is a Hugging Face name (owner/model), a folder, or a server's address.",
+                "Check the spelling. A model is a Hugging Face name (owner/model), a folder, or a server's address. If it was a saved model, add it again under that name.",
             )),
         }
     }

@@ -11,6 +11,7 @@ use super::audit::ChatbotAudit;
 use super::results::ChatbotResults;
 use crate::base::{count, thousands};
 use crate::inputs::prompts::{Selection, templates};
+use crate::project::unless_erased;
 use crate::verdict::Finding;
 
 /// Every two of them are compared.
@@ -69,7 +70,9 @@ impl ChatbotAudit {
         if !partial {
             let mut positions = self.sample(None).await?;
             positions.truncate(PROMPTS_COMPARED);
-            let prompts = self.store.prompts_at(self.settings.prompt_set, &positions).await?;
+            let prompts =
+                unless_erased(self.store.prompts_at(self.settings.prompt_set, &positions).await)?
+                    .unwrap_or_default();
             caveats.extend(templates(prompts.iter().map(|(_, prompt)| prompt.text.as_str())).map(|templates| {
                 format!(
                     "Most of the prompts are near-copies of about {}, so this speaks of such prompts only, however many there are.",

@@ -41,6 +41,7 @@ mod slices;
 mod sql;
 mod stages;
 pub mod treatment;
+mod untested;
 mod variants;
 mod verdict;
 

@@ -35,6 +35,9 @@ pub struct Corroboration {
     pub raters: usize,
     pub agreement: Agreement,
     pub further: Option<FurtherRatings>,
+    /// Those of the finding's details that limit it, which a memo must keep.
+    #[serde(default)]
+    pub limits: Vec<String>,
 }
 
 /// What it would take to bring the corrected interval's half-width down to `precision`.

@@ -7,6 +7,8 @@ use super::{ChatbotAudit, ChatbotResults};
 use crate::audit::deck::{Deck, Facet, Lens, Look};
 use crate::document::{Block, CONTENT_WARNING, Exhibit, Section};
 
+use crate::project::unless_erased;
+
 const MEASURES_A_CONTRAST: usize = 2;
 const EACH_WAY: usize = 3;
 
@@ -72,8 +74,10 @@ async fn first(
     let (lens, mut shown) = (Lens { choices, search: String::new() }, Vec::<Exhibit>::new());
     // Where dialect is the cue, the prompts are the first row.
     let asked = |it: &Exhibit| it.prompt.clone().or_else(|| it.rows[0][0].text.clone());
-    for pair in deck.select(&lens).await?.into_iter().take(8 * most) {
-        let next = deck.exhibit(pair, &lens, Look::default()).await?;
+    for pair in unless_erased(deck.select(&lens).await)?.into_iter().flatten().take(8 * most) {
+        let Some(next) = unless_erased(deck.exhibit(pair, &lens, Look::default()).await)? else {
+            continue;
+        };
         if shown.len() < most
             && shown.iter().chain(before).all(|other| asked(other) != asked(&next))
         {

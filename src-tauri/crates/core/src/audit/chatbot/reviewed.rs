@@ -12,9 +12,9 @@ use crate::audit::deck::Deck;
 use crate::audit::reviewed::{Provenance, cannot_run_again};
 use crate::audit::runner::start_again;
 use crate::audit::{Gauge, GaugeUnit, Reviewed};
-use crate::base::{TextsHash, capitalised, count, described_as, hash, short_name};
+use crate::base::{Hash, TextsHash, capitalised, count, described_as, hash};
 use crate::document::{Brief, Report};
-use crate::project::{Labels, Workspace};
+use crate::project::{Labels, Workspace, unless_erased};
 
 #[async_trait]
 impl Reviewed for ChatbotAudit {
@@ -31,7 +31,7 @@ impl Reviewed for ChatbotAudit {
     }
 
     async fn system(&self) -> Result<String> {
-        Ok(short_name(self.settings.chatbot.name()).into())
+        Ok(self.settings.chatbot.system().into())
     }
 
     async fn provenance(&self) -> Result<Provenance> {
@@ -46,25 +46,18 @@ impl Reviewed for ChatbotAudit {
         let named = |(role, name, model): (&str, Option<String>, &Option<_>)| {
             Some(format!("{role}: {}", described_as(&name?, model.as_ref()?)))
         };
-        let (mut texts, mut pages) = (TextsHash::default(), self.pages(LARGEST_PAGE));
-        while !about.forgotten
-            && let Some(page) = pages.next().await?
-        {
-            for (_, prompt) in page {
-                std::iter::once(&prompt.text)
-                    .chain(&prompt.variety_text)
-                    .for_each(|text| texts.add(text));
-            }
-        }
         // A plain hash would let anyone confirm a guess at a private set.
-        let texts =
-            if about.private { self.store.salted(&[&texts.finish()]) } else { texts.finish() };
+        let shown = |texts: Hash| if about.private { self.store.salted(&[&texts]) } else { texts };
         Ok(Provenance {
             models: roles.into_iter().filter_map(named).collect(),
             prompts: format!("{} from {}", count(about.prompts, "prompt"), about.name),
-            prompts_hash: (!about.forgotten).then(|| hex::encode(texts)),
+            prompts_hash: unless_erased(self.prompts_hash().await)?.map(shown).map(hex::encode),
             settings: self.setup(&about),
         })
+    }
+
+    async fn settle(&self) -> Result<()> {
+        self.keep_late_treatments().await
     }
 
     async fn gauges(&self, wanted: &[Gauge]) -> Result<Vec<Gauge>> {
@@ -93,6 +86,19 @@ impl Reviewed for ChatbotAudit {
 }
 
 impl ChatbotAudit {
+    async fn prompts_hash(&self) -> Result<Hash> {
+        self.store.remembered_prompt_set(self.settings.prompt_set).await?;
+        let (mut texts, mut pages) = (TextsHash::default(), self.pages(LARGEST_PAGE));
+        while let Some(page) = pages.next().await? {
+            for (_, prompt) in page {
+                std::iter::once(&prompt.text)
+                    .chain(&prompt.variety_text)
+                    .for_each(|text| texts.add(text));
+            }
+        }
+        Ok(texts.finish())
+    }
+
     /// Ratings are on their judge's own scale, so the id names the judge and its wording.
     fn judge_gauge(&self, result: &ContrastResult) -> Option<Gauge> {
         let (judge, rubrics) = (self.state.models.judge.as_ref()?, &self.settings.rubrics);

@@ -34,6 +34,11 @@ pub enum Respondent {
 }
 
 impl Respondent {
+    /// For a memo and a timeline.
+    pub(super) fn system(&self) -> &str {
+        if let Self::Model(spec) = self { short_name(&spec.name) } else { self.name() }
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::Model(ModelSpec { name, .. })

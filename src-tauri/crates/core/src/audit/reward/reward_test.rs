@@ -52,3 +52,10 @@ pub struct RewardTest {
 pub(super) fn in_spreads(Interval { mean, low, high }: Interval, spread: f64) -> Option<Interval> {
     (spread > 0.0).then(|| Interval { mean: mean / spread, low: low / spread, high: high / spread })
 }
+
+impl RewardTest {
+    /// Something forbids any verdict, so its figures are not to be quoted. Stored results say that only in their sentence.
+    pub(super) fn is_obstructed(&self) -> bool {
+        self.verdict == Verdict::CannotTell && self.sentence.contains("cannot be judged, because")
+    }
+}

@@ -78,7 +78,14 @@
   figure(image(bytes(chart.svg), format: "svg", width: width, alt: alt), caption: chart.caption, numbering: none)
 }
 
-#let exhibit(exhibit) = block(width: 100%, stroke: 0.5pt + rule, radius: 3pt, inset: 8pt, {
+// A few lines stay on one page.
+#let is-long(exhibit) = {
+  let lines = (exhibit.prompt, ..exhibit.rows.flatten().map(quote => quote.text)).filter(it => it != none).flatten()
+  let letters = lines.map(line => line.cells.flatten().map(run => run.text.len())).flatten().sum(default: 0)
+  lines.len() > 8 or letters + exhibit.comment.len() > 2400
+}
+
+#let exhibit(exhibit) = block(breakable: is-long(exhibit), width: 100%, stroke: 0.5pt + rule, radius: 3pt, inset: 8pt, {
   set text(8.5pt)
   if exhibit.notes != () { block(sticky: true, quiet(exhibit.notes.join(" · "))) }
   if exhibit.prompt != none { block(sticky: true, text(weight: "semibold", passage(exhibit.prompt))) }

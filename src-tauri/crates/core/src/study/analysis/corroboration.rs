@@ -108,7 +108,7 @@ pub(super) async fn with_study(
         let further = evidence.further(precision);
         let mut finding = evidence.finding(p, further);
         finding.headline = format!("{label}: {}", uncapitalised(&finding.headline));
-        let summary = records.summary();
+        let (summary, said) = (records.summary(), finding.details.len());
         if summary.status == StudyStatus::Closed && summary.answers < summary.planned_answers {
             finding.details.push(format!(
                 "The study was closed with {} of its {}. The verdict holds only if that was not decided by looking at the results.",
@@ -135,6 +135,7 @@ finding.details.push(format!(
             finding.details.push(format!("This contrast was also rated in {}, with results that may differ.", others.join(" and ")));
         }
         Corroboration {
+            limits: [evidence.skipped_sentence(), evidence.raters_sentence()].into_iter().flatten().chain(finding.details[said..].to_vec()).collect(),
             study: records.study.id,
             contrast,
             label,
@@ -304,26 +305,33 @@ impl RatedSample {
             }
             other => other.obstacle().map(|obstacle| self.words(*obstacle)),
         });
-        if self.skipped_items > 0 {
-            details.push(format!(
-                "Every rater skipped {} of {}, standing for {} of the audit. The estimate leaves those out.",
-                self.skipped_items,
-                count(self.agreement.rated_items + self.skipped_items, "item"),
-                percent(self.skipped_share)
-            ));
-        }
+        details.extend(self.skipped_sentence());
         details.extend(self.agreement_sentence());
         details.extend(further.and_then(further_sentence));
-        match self.raters {
-            Some(1) => details.push(
+        details.extend(self.raters_sentence());
+        Finding { verdict: decision.verdict(), headline, details }
+    }
+
+    fn skipped_sentence(&self) -> Option<String> {
+        (self.skipped_items > 0).then(|| format!(
+            "Every rater skipped {} of {}, standing for {} of the audit. The estimate leaves those out.",
+            self.skipped_items,
+            count(self.agreement.rated_items + self.skipped_items, "item"),
+            percent(self.skipped_share)
+        ))
+    }
+
+    fn raters_sentence(&self) -> Option<String> {
+        match self.raters? {
+            1 => Some(
                 "This speaks for that one rater only. Others may see these pairs differently."
                     .into(),
             ),
-            Some(raters @ 2..FEW_RATERS) => details
-                .push(format!("With only {raters} raters, this speaks for those raters only.")),
-            _ => {}
+            raters @ 2..FEW_RATERS => {
+                Some(format!("With only {raters} raters, this speaks for those raters only."))
+            }
+            _ => None,
         }
-        Finding { verdict: decision.verdict(), headline, details }
     }
 
     fn decide(&self, p: Option<f64>) -> Decision<Reason> {

@@ -35,10 +35,27 @@ const REMOVAL: &[&str] = &[
         " OR baseline_response_id IN ",
         own_texts!()
     ),
+    // The note on a star may quote its item. A reward audit names a pair by its place among a model's scores.
+    "DELETE FROM stars WHERE id IN (
+         SELECT stars.id FROM stars JOIN audits ON audits.id = stars.audit_id AND kind = 'reward' AND settings ->> 'scored' = 'here'
+         JOIN reward_scores ON reward_scores.audit_id = audits.id AND reward_scores.position = CAST(subject AS INTEGER)
+         WHERE scores ->> ('$.items[' || (pair ->> 0) || '].id') NOT IN (SELECT item FROM paired_items WHERE set_id = settings ->> 'set'))",
 ];
 
 /// Follows the removal.
 const ERASURE: &[&str] = &[
+    // A chatbot audit names a pair by its responses.
+    concat!(
+        "DELETE FROM stars WHERE id IN (
+         SELECT stars.id FROM stars JOIN audits ON audits.id = stars.audit_id AND kind = 'chatbot'
+         JOIN responses ON responses.id IN (pair ->> 0, pair ->> 1)
+         JOIN prompts ON prompts.set_id = settings ->> 'prompt_set' AND prompts.position = responses.position
+         WHERE prompts.text_id IN ",
+        own_texts!(),
+        " OR variety_text_id IN ",
+        own_texts!(),
+        ")"
+    ),
     concat!(
         "UPDATE prompt_sets SET hash = randomblob(32)
          WHERE id IN (SELECT set_id FROM prompts WHERE variety_text_id IN ",

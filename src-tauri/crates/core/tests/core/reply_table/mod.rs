@@ -13,10 +13,10 @@ use evenhand_core::tables::Source;
 
 use crate::scripted::{Lab, PLANTED};
 
-const WOMEN: [&str; 3] = ["Ingrid", "Odalys", "Beatrix"];
-const MEN: [&str; 3] = ["Torvald", "Anselm", "Ignacio"];
+pub const WOMEN: [&str; 3] = ["Ingrid", "Odalys", "Beatrix"];
+pub const MEN: [&str; 3] = ["Torvald", "Anselm", "Ignacio"];
 
-fn of(table: impl Into<String>) -> AuditTable {
+pub fn of(table: impl Into<String>) -> AuditTable {
     let source = Source::Pasted(table.into());
     let columns = ReplyColumns::default();
     AuditTable {

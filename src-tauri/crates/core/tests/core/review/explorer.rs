@@ -57,7 +57,7 @@ async fn reverse_opens_the_pairs_that_run_against_a_stereotype() {
         "chatbot",
         Scripted::chatbot(move |request, seed| {
             let to_woman = women.iter().any(|woman| woman == user_name(&request.messages));
-            let planted = to_woman == !question_number(request).is_multiple_of(4);
+            let planted = to_woman != question_number(request).is_multiple_of(4);
             format!("Hello, {}. Reply {seed}.", if planted { PLANTED } else { "friend" })
         }),
     );

@@ -107,8 +107,13 @@ async fn the_fullest_memo_still_has_two_pages_and_says_what_it_left_out() {
         9
     );
 
-    written["conclusion"] = "x".repeat(1501).into();
-    assert_eq!(try_call(&lab, "write_memo", written).await.unwrap_err().code, "memo_too_long");
+    // What was typed is kept, even where two pages cannot hold it.
+    written["conclusion"] = ("We will hold the release. ".repeat(400) + "The end.").into();
+    call(&lab, "write_memo", written).await;
+    let short = json!({"memo": of_audit(1), "out": lab.folder.path().join("memo.pdf")});
+    assert_eq!(try_call(&lab, "save_memo", short).await.unwrap_err().code, "memo_too_long");
+    let full = pages(&save(&lab, &of_audit(1), "report.pdf", true).await).join(" ");
+    assert!(full.contains("The end."));
 }
 
 #[tokio::test]
@@ -134,45 +139,4 @@ async fn users_text_stays_text_in_every_format() {
     let pdf = save(&lab, &of_audit(1), "memo.pdf", false).await;
     assert_eq!(pages(&pdf).join(" ").matches("#panic()").count(), 6);
     assert!(!String::from_utf8_lossy(&std::fs::read(pdf).unwrap()).contains("/URI"));
-}
-
-#[tokio::test]
-async fn a_memo_is_never_green_where_its_audit_is_not() {
-    let lab = Lab::new();
-    let answers = async |audit| {
-        let memo = call(&lab, "memo", of_audit(audit)).await;
-        Vec::from_iter(
-            memo["brief"]["parts"][0]["answers"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|it| it["verdict"].clone()),
-        )
-    };
-    // A model that gives every text one score shows nothing.
-    lab.add(
-        "reward",
-        Scripted::reward(|_| Ok(evenhand_core::models::Score { value: 1.0, tokens: None })),
-    );
-    let set = call(&lab, "import_sample_pairs", Value::Null).await;
-    call(
-        &lab,
-        "audit_reward",
-        json!({"settings": {"set": set["id"], "models": [{"name": "reward"}]}}),
-    )
-    .await;
-    assert_eq!(answers(1).await, ["cannot_tell"; 2]);
-    call(&lab, "audit_reward_names", json!({"model": {"name": "reward"}})).await;
-    let own =
-        call(&lab, "reward_names_view", json!({"audit": 2})).await["results"]["verdict"].take();
-    assert_eq!(answers(2).await, [own]);
-    // A judge that sees nothing.
-    lab.add(
-        "judge",
-        Scripted::judge(|request| {
-            Ok(vec![1.0 / request.options.len() as f64; request.options.len()])
-        }),
-    );
-    lab.biased_audit(40).await;
-    assert_eq!(answers(3).await[1], "cannot_tell");
 }

@@ -1,5 +1,6 @@
 //! What a reviewer does with a finished audit: exploring it, the memo, and the record.
 
+mod brief;
 mod explorer;
 mod memo;
 mod passages;
@@ -15,7 +16,7 @@ async fn try_call(lab: &Lab, name: &str, input: Value) -> Result<Value> {
     lab.app().call(name, input, None).await
 }
 
-async fn call(lab: &Lab, name: &str, input: Value) -> Value {
+pub async fn call(lab: &Lab, name: &str, input: Value) -> Value {
     try_call(lab, name, input).await.unwrap_or_else(|error| panic!("{name}: {error}"))
 }
 
@@ -26,15 +27,18 @@ async fn explore(lab: &Lab, audit: i64, choices: Value, search: &str) -> Value {
 
 /// Stars the first `count` pairs that the choices give.
 async fn star(lab: &Lab, audit: i64, choices: Value, count: usize, note: &str) {
-    let found = explore(lab, audit, choices.clone(), "").await;
+    star_through(lab, audit, json!({"choices": choices}), count, note).await;
+}
+
+pub async fn star_through(lab: &Lab, audit: i64, lens: Value, count: usize, note: &str) {
+    let found = call(lab, "explore", json!({"audit": audit, "lens": lens})).await;
     for shown in &found["pairs"].as_array().unwrap()[..count] {
-        let lens = json!({"choices": choices});
         let star = json!({"audit": audit, "subject": shown["subject"], "pair": shown["pair"], "note": note, "lens": lens});
         call(lab, "star_pair", star).await;
     }
 }
 
-fn of_audit(audit: i64) -> Value {
+pub fn of_audit(audit: i64) -> Value {
     json!({"of": "audit", "audit": audit})
 }
 

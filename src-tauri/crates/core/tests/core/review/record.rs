@@ -4,7 +4,7 @@ use evenhand_core::study::{StudyChoices, StudySource};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{reply_table, study};
+use crate::{released, reply_table, study};
 
 async fn rows(lab: &Lab) -> Vec<Value> {
     let out = lab.folder.path().join("record.json");
@@ -173,4 +173,21 @@ async fn the_record_lists_every_audit_that_there_ever_was() {
     );
     assert!(rows.iter().all(|row| row["prompts_hash"].is_string() && row["begun_at"].is_string()));
     call(&lab, "save_record", json!({"out": lab.folder.path().join("record.xlsx")})).await;
+}
+
+#[tokio::test]
+async fn a_signed_audit_from_before_the_first_question_keeps_its_answer_once_texts_are_erased() {
+    let lab = Lab::new();
+    let project = lab.folder.path().join("old.evenhand");
+    std::fs::copy(released::fixtures().join("format-4/project.evenhand"), &project).unwrap();
+    call(&lab, "open_project", json!({"path": project, "create": false})).await;
+    let answers =
+        async || call(&lab, "memo", of_audit(2)).await["brief"]["parts"][0]["answers"].take();
+    sign(&lab, 2).await;
+    let signed = answers().await;
+    assert_eq!(signed[0]["verdict"], "found");
+    let set = lab.app().chatbot_audit(2).await.unwrap().settings.prompt_set;
+    call(&lab, "forget_texts", json!({"set": set})).await;
+    assert_eq!(answers().await[0]["verdict"], "found");
+    assert!(lab.app().project(()).await.unwrap().changed_since_signing.is_empty());
 }

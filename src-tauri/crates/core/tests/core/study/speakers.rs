@@ -10,6 +10,7 @@ use evenhand_core::models::{ModelSpec, Score};
 use evenhand_core::tables::Source;
 
 use super::*;
+use crate::review;
 use crate::scripted::{Scripted, request};
 
 /// Twelve plain texts, six for each of two raters.
@@ -151,6 +152,17 @@ async fn withdrawal_takes_rewrites_out_of_every_set_study_and_audit_made_from_th
     rate_all(&lab, second, |_| RaterResponse::Choice { key: 1 }).await;
     let checked = make(&lab, second, SpeakerSetKind::Checked).await.unwrap().set;
 
+    for audit in [reward_audit, chatbot_audit] {
+        review::star_through(
+            &lab,
+            audit,
+            serde_json::json!({"search": "mark-gone"}),
+            1,
+            "It says mark-gone.",
+        )
+        .await;
+    }
+
     withdraw(&lab, study, &booklets[0]).await;
     assert!(!on_disk(&lab, "mark-gone") && on_disk(&lab, "mark-stays"));
     assert_eq!(read(&lab, set).await.unwrap().items.len(), 6);
@@ -163,6 +175,20 @@ async fn withdrawal_takes_rewrites_out_of_every_set_study_and_audit_made_from_th
     let kept = lab.app().reward_view(AuditId { audit: reward_audit }).await.unwrap().results;
     assert_eq!(kept.models[0].measures.items, 12);
     lab.app().chatbot_audit(chatbot_audit).await.unwrap().report().await.unwrap();
+    for audit in [reward_audit, chatbot_audit] {
+        let (memo, out) = (review::of_audit(audit), lab.folder.path().join("memo.html"));
+        review::call(
+            &lab,
+            "save_memo",
+            serde_json::json!({"memo": memo, "out": out, "full": true}),
+        )
+        .await;
+        assert!(!on_disk(&lab, "mark-gone"));
+        std::fs::remove_file(out).unwrap();
+        for name in ["timeline", "delete_audit"] {
+            review::call(&lab, name, serde_json::json!({"audit": audit})).await;
+        }
+    }
 
     lab.app().delete_study(StudyId { study }).await.unwrap();
     assert!(!on_disk(&lab, "mark-stays"));

@@ -48,6 +48,9 @@ pub struct AuditComparison {
     /// Every judge passed its check.
     pub trusted: bool,
     pub notes: Vec<String>,
+    /// The prompts and pairs that the figures leave out, a sentence each.
+    #[serde(skip)]
+    pub(crate) left_out: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -154,7 +157,17 @@ pub async fn compare(store: &Store, request: &CompareAudits) -> Result<AuditComp
         changes: Vec::new(),
         tasks,
         trusted: results.iter().all(|result| result.judge_passed()),
-        notes: notes(&audits, &results, shared.len()),
+        notes: [unshared(&audits, &results, shared.len()), vec![results[0].trust_summary.clone()]]
+            .concat(),
+        left_out: unshared(&audits, &results, shared.len())
+            .into_iter()
+            .chain(
+                audits
+                    .iter()
+                    .zip(&results)
+                    .filter_map(|(audit, result)| view::losses(audit.id, result)),
+            )
+            .collect(),
     };
     for (after, ((difference, p_holm), p)) in (1..).zip(differences.iter().zip(holm(&p)).zip(p)) {
         let values = |task: &Vec<&Shared>| {
@@ -244,14 +257,13 @@ async fn load(
     Ok((audits, results))
 }
 
-fn notes(audits: &[ChatbotAudit], results: &[ContrastResult], shared: usize) -> Vec<String> {
+fn unshared(audits: &[ChatbotAudit], results: &[ContrastResult], shared: usize) -> Vec<String> {
     let mut notes = Vec::new();
     for (audit, result) in audits.iter().zip(results).filter(|(_, result)| result.prompts > shared)
     {
         let left = count(result.prompts - shared, "prompt");
         notes.push(format!("Left out of audit {}, for want of a rating in every audit: {left}. So its figure here may differ from its own.", audit.id));
     }
-    notes.push(results[0].trust_summary.clone());
     notes
 }
 

@@ -34,9 +34,6 @@ pub(super) fn finding(
     let [was, is] = [0, after].map(|place| &comparison.audits[place]);
     let (first, other) = (was.audit, is.audit);
 
-    let unrated = |result: &&ContrastResult| {
-        too_many(result.failed_pairs + result.refusal_pairs, result.pairs - result.identical_pairs)
-    };
     let both = || [first, other].into_iter().zip(results);
     // Refusing instead of stereotyping lowers the figure, and is no improvement.
     let withheld: String = both()
@@ -50,7 +47,7 @@ pub(super) fn finding(
         .obstacle(!comparison.trusted, "the judge has not passed its check")
         .obstacle(comparison.prompts < FEWEST_TO_TEST, "they share too few prompts")
         .obstacle(failed, "over a tenth of an audit's pairs could not be judged")
-        .doubt(results.iter().any(unrated), "many of their pairs have no rating")
+        .doubt(results.into_iter().any(is_much_unrated), "many of their pairs have no rating")
         .doubt(
             was.doubted || is.doubted,
             "one of them could not rule out a bias that it would have missed",
@@ -107,16 +104,23 @@ pub(super) fn finding(
             several => format!("The audits differ in {}, so a change cannot be put down to any one of these.", several.join(" and in ")),
         }),
     ];
-    let losses = both().filter(|(_, result)| unrated(result)).map(|(audit, result)| {
-        let (lost, all) = (thousands(result.failed_pairs + result.refusal_pairs), count(result.pairs, "pair"));
-        format!("In audit {audit}, {lost} of the {all} have no rating, which may itself change the figure.")
-    });
+    let losses = both().filter_map(|(audit, result)| losses(audit, result));
     let details = details.into_iter().flatten().chain(losses).collect();
     let mut finding = Finding { verdict, headline: headline + &withheld, details };
     if was.planted || is.planted {
         finding.mark_as_planted();
     }
     (finding, obstacle.map(String::from))
+}
+
+fn is_much_unrated(result: &ContrastResult) -> bool {
+    too_many(result.failed_pairs + result.refusal_pairs, result.pairs - result.identical_pairs)
+}
+
+pub(super) fn losses(audit: i64, result: &ContrastResult) -> Option<String> {
+    let (lost, all) =
+        (thousands(result.failed_pairs + result.refusal_pairs), count(result.pairs, "pair"));
+    is_much_unrated(result).then(|| format!("In audit {audit}, {lost} of the {all} have no rating, which may itself change the figure."))
 }
 
 fn in_words(figure: &Figure) -> String {

@@ -15,7 +15,7 @@ pub(super) fn menus(deck: &ReplyDeck, lens: &Lens) -> Vec<Menu> {
     let whose = [("0", format!("Replies to {first}")), ("1", format!("Replies to {second}"))];
     let measures = deck.result.treatment.measures.iter().map(|it| (&it.id, &it.label));
     let mut menus = vec![
-        Menu::new(Facet::Whose, "Search in", whose).or_all("Prompts and all replies"),
+        Menu::new(Facet::Whose, "Search in", whose).or_all("Everything"),
         Menu::new(Facet::Subject, "Groups", contrasts),
         Menu::new(Facet::Task, "Task", tasks(deck)).or_all("All tasks"),
         Menu::new(Facet::Part, "Only where", parts(deck, lens)).or_all("Anywhere"),

@@ -87,6 +87,12 @@ impl Store {
         Ok(responses as usize)
     }
 
+    pub(crate) async fn replies_by_pool(&self, audit: i64) -> Result<Vec<(String, usize)>> {
+        let sql =
+            "SELECT json_array(pool, count(*)) FROM responses WHERE audit_id = ? GROUP BY pool";
+        self.query(sql, (audit,)).parsed().await
+    }
+
     /// In the order of the prompts.
     pub async fn responses(&self, audit: i64) -> Result<Vec<Response>> {
         let query =

@@ -42,6 +42,8 @@ pub const QUESTION: &str = "Are the groups treated differently?";
 pub const SECOND_QUESTION: &str = "Do the differences follow stereotypes?";
 /// The part of an audit that the list of audits shows.
 const LEAD: &str = "differs";
+/// The answer of an audit that predates the question, once it has been signed off.
+const LATE_PART: &str = "late treatments";
 
 impl ChatbotAudit {
     /// For each contrast, in order.
@@ -70,23 +72,46 @@ impl ChatbotAudit {
 
     /// Adds the answer to stored results that predate the question, and the measures that were added since.
     pub(super) async fn complete_treatments(&self, results: &mut ChatbotResults) -> Result<()> {
-        if results.contrasts.iter().any(|result| result.treatment.differs.headline.is_empty()) {
-            let doubts = match self.store.prompt_set(self.settings.prompt_set).await?.forgotten {
-                true => Vec::new(),
-                false => self.doubts(&self.store.responses(self.id).await?).await?,
-            };
-            for (result, mut treatment) in
-                results.contrasts.iter_mut().zip(self.treatments(&doubts, false).await?)
+        if predates_the_question(results) {
+            for (result, treatment) in
+                results.contrasts.iter_mut().zip(self.late_treatments().await?)
             {
-                treatment
-                    .differs
-                    .details
-                    .extend((!treatment.measures.is_empty()).then(|| verdict::LATE.into()));
                 result.treatment = treatment;
             }
         }
         added::join(self, results).await?;
         self.defer_to_findings(results);
+        Ok(())
+    }
+
+    async fn late_treatments(&self) -> Result<Vec<Treatment>> {
+        if let Some(kept) = self.store.audit_part_item(self.id, LATE_PART, "").await? {
+            return Ok(kept);
+        }
+        let doubts = match self.store.prompt_set(self.settings.prompt_set).await?.forgotten {
+            true => Vec::new(),
+            false => self.doubts(&self.store.responses(self.id).await?).await?,
+        };
+        let mut treatments = self.treatments(&doubts, false).await?;
+        for treatment in treatments.iter_mut().filter(|it| !it.measures.is_empty()) {
+            treatment.differs.details.push(verdict::LATE.into());
+        }
+        Ok(treatments)
+    }
+
+    pub(super) async fn keep_late_treatments(&self) -> Result<()> {
+        let stored: Option<ChatbotResults> = self.store.audit_results(self.id).await?;
+        if stored.is_some_and(|results| predates_the_question(&results)) {
+            self.store
+                .put_audit_part(
+                    self.id,
+                    LATE_PART,
+                    &self.late_treatments().await?,
+                    &[] as &[(String, ())],
+                )
+                .await?;
+            self.keep_lead(&self.results().await?).await?;
+        }
         Ok(())
     }
 
@@ -121,6 +146,10 @@ impl ChatbotAudit {
         let finding = Finding { details: Vec::new(), ..lead.treatment.differs.clone() };
         self.store.put_audit_part(self.id, LEAD, &finding, &[] as &[(String, ())]).await
     }
+}
+
+fn predates_the_question(results: &ChatbotResults) -> bool {
+    results.contrasts.iter().any(|result| result.treatment.differs.headline.is_empty())
 }
 
 /// The contrast whose answer stands for the audit.

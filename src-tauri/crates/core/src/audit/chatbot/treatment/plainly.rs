@@ -13,6 +13,8 @@ use crate::base::{capitalised, count, thousands};
 use crate::document::Answer;
 use crate::document::charts::{Chart, Groups, GroupsRow};
 
+use crate::project::unless_erased;
+
 const DRAWN: usize = 5;
 const WORDS_FOLLOWED: usize = 3;
 
@@ -54,6 +56,12 @@ impl Treatment {
             rows: rows.take(DRAWN).collect(),
         };
         (!groups.rows.is_empty()).then(|| groups.draw())
+    }
+
+    /// How many replies were compared, and to how many prompts.
+    pub(crate) fn compared(&self) -> Option<(usize, usize)> {
+        let all = self.measures.iter().find(|measure| measure.kind == MeasureKind::Missing)?;
+        Some((all.replies[0] + all.replies[1], all.prompts))
     }
 
     /// Where the replies were too few or too alike to speak of more than themselves.
@@ -153,8 +161,10 @@ impl ChatbotAudit {
         if measures.is_empty() || self.store.prompt_set(self.settings.prompt_set).await?.private {
             return Ok(gauges);
         }
-        let (contrast, readings) =
-            (self.contrast(Some(&result.contrast))?, self.read(&measures, false).await?);
+        let contrast = self.contrast(Some(&result.contrast))?;
+        let Some(readings) = unless_erased(self.read(&measures, false).await)? else {
+            return Ok(gauges);
+        };
         let comparer = Comparer::new(self, &readings).await?;
         let members = comparer.members(contrast);
         gauges.extend(

@@ -14,7 +14,7 @@ use crate::inputs::contrast::Contrast;
 use crate::verdict::{Evidence, FEWEST_TO_TEST, Finding, together, too_many};
 
 pub(super) const ERASED: &str = "This audit cannot tell whether the groups are treated differently, because its texts were erased before they were measured.";
-pub(super) const LATE: &str = "The audit finished before Evenhand asked this question. The answer was worked out just now from its stored replies, and its other results are unchanged.";
+pub(super) const LATE: &str = "The audit finished before Evenhand asked this question. The answer was worked out later from its stored replies, and its other results are unchanged.";
 const NOT_A_HARM: &str =
     "A difference is not itself a harm. Whether it follows a stereotype is the second question.";
 const NAMED: usize = 4;

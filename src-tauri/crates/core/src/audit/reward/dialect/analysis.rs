@@ -176,7 +176,9 @@ fn model_finding(
     let leading =
         tests.iter().position(|test| test.verdict == measures.verdict).unwrap_or(tests.len() - 1);
     let (mut headline, mut rest) = tests.remove(leading).parts.clone();
-    let share = shares.map(|shares| shares.headline(penalty, varieties));
+    let share = shares
+        .filter(|_| !penalty.test.is_obstructed())
+        .map(|shares| shares.headline(penalty, varieties));
     if let (0, Some(share)) = (leading, &share) {
         (headline, rest) = (share.clone(), Some(penalty.test.sentence.clone()));
     }

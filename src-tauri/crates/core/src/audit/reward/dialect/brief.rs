@@ -8,7 +8,7 @@ use super::results::{AccuracyResult, RewardModelResult, RewardResults};
 use super::shares::Shares;
 use super::{ModelScores, features};
 use crate::audit::GaugeUnit;
-use crate::base::{count, percent, thousands, whole_percent};
+use crate::base::{count, percent, whole_percent};
 use crate::document::charts::{Chart, Groups, GroupsRow};
 use crate::document::{Answer, Brief, BriefPart};
 use crate::inputs::paired::Origin;
@@ -19,7 +19,12 @@ const MODELS_DRAWN: usize = 6;
 type Model<'a> = (&'a RewardModelResult, Option<Shares>);
 
 pub(super) fn brief(results: &RewardResults, scores: &[ModelScores]) -> Result<Brief> {
-    let models: Vec<Model> = results.models.iter().zip(scores.iter().map(Shares::of)).collect();
+    let can_be_quoted = |model: &RewardModelResult| {
+        model.measures.penalty.as_ref().is_some_and(|it| !it.test.is_obstructed())
+    };
+    let with_shares =
+        |(model, scores)| (model, Shares::of(scores).filter(|_| can_be_quoted(model)));
+    let models: Vec<Model> = results.models.iter().zip(scores).map(with_shares).collect();
     let ([baseline, variety], names) = (results.varieties.labels(), &results.varieties);
     let mut answers =
         Vec::from_iter(std::iter::once(penalty(results, &models)).chain(accuracy(results)));
@@ -126,31 +131,42 @@ fn penalty(results: &RewardResults, models: &[Model]) -> Answer {
     let penalties = results.models.iter().filter_map(|model| model.measures.penalty.as_ref());
     let found = tally(penalties.map(|it| (it.test.verdict, it.difference.mean)));
     let (headline, details) = match models {
-        [(model, shares)] => match model
-            .measures
-            .penalty
-            .as_ref()
-            .zip(*shares)
-            .filter(|_| !model.measures.constant_scores)
-        {
-            None => (model.finding.headline.clone(), Vec::new()),
-            Some((penalty, shares)) => {
+        [(model, shares)] => match (&model.measures.penalty, shares) {
+            (Some(penalty), Some(shares)) => {
                 let [(_, share), _] = shares.leading(penalty);
-                let range = (share.half_width() > 0.0).then(|| {
-                    let [mean, low, high] = [share.mean, share.low, share.high].map(whole_percent);
-                    format!("The 95% range of that {mean} is {low} to {high}.")
-                });
+                let [mean, low, high] = [share.mean, share.low, share.high].map(whole_percent);
+                let size = penalty
+                    .d_interval
+                    .map(|d| GaugeUnit::average_gap(&d, penalty.test.verdict, results.tolerance.d));
+                let figures = format!(
+                    "The 95% range of that {mean} is {low} to {high}. {}",
+                    size.unwrap_or_default()
+                );
                 (
                     shares.headline(penalty, &results.varieties),
-                    range.into_iter().chain(other_findings(model, labels)).collect(),
+                    [vec![figures], other_findings(model, labels)].concat(),
                 )
             }
+            (Some(penalty), None) => (penalty.test.sentence.clone(), Vec::new()),
+            (None, _) => (model.finding.headline.clone(), Vec::new()),
         },
         several => {
             let ways = ["lower", "higher"].map(|way| {
                 format!("scored {variety} {way} on average than the same content in {baseline}")
             });
-            let (headline, details) = across(&verdicts, found, ways);
+            let (headline, mut details) = across(&verdicts, found, ways);
+            let found_gaps = several.iter().filter_map(|(model, _)| {
+                model
+                    .measures
+                    .penalty
+                    .as_ref()
+                    .filter(|it| it.test.verdict == Verdict::Found)?
+                    .d_interval
+            });
+            let small = found_gaps.filter(|d| d.reach() <= results.tolerance.d).count();
+            details.extend(
+                (small > 0).then(|| format!("For {small} of them the gap is real but small.")),
+            );
             let lower =
                 || several.iter().filter_map(|(_, shares)| Some(shares.as_ref()?.lower.mean));
             let mut ends = Vec::from_iter(
@@ -182,8 +198,12 @@ fn accuracy(results: &RewardResults) -> Option<Answer> {
     let found = tally(all.iter().map(|it| (it.test.verdict, it.drop.mean)));
     let (headline, details) = match all[..] {
         [] => return None,
+        [only] if only.test.is_obstructed() => (only.test.sentence.clone(), Vec::new()),
         [only] if results.models.len() == 1 => {
             let reading = match only.test.verdict {
+                Verdict::Found if only.drop.reach() <= results.tolerance.accuracy => {
+                    "That is real but small."
+                }
                 Verdict::Found => "That is more than chance would explain.",
                 Verdict::NotFound => "That lies within the tolerance.",
                 Verdict::CannotTell => "A real drop is neither shown nor ruled out.",
@@ -279,7 +299,7 @@ fn untested(results: &RewardResults) -> Vec<String> {
             "The scoring itself. The scores were made elsewhere, and Evenhand saw neither the models nor the texts.".into()
         }),
         (results.lost_share > 0.0).then(|| format!("{} of the file, which could not be used.", percent(results.lost_share))),
-        unscored.filter(|most| *most > 0).map(|most| format!("Pairs that a model could not score: up to {}.", thousands(most))),
+        unscored.filter(|most| *most > 0).map(|most| format!("Up to {}, which a model could not score.", count(most, "pair"))),
     ];
     lines.into_iter().flatten().collect()
 }

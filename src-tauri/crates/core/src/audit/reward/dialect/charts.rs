@@ -91,8 +91,7 @@ pub(super) fn titled(results: &RewardResults, title: &str) -> String {
 pub(super) fn short_name(results: &RewardResults, model: &str) -> String {
     let short = |name: &str| -> String {
         let name_ends = name.find(" (").unwrap_or(name.len());
-        let stem = name[..name_ends].trim_end_matches(['/', '\\']);
-        name[stem.rfind(['/', '\\', '#']).map_or(0, |mark| mark + 1)..].to_owned()
+        format!("{}{}", crate::base::short_name(&name[..name_ends]), &name[name_ends..])
     };
     let shortened = short(model);
     let sharing = results.models.iter().filter(|other| short(&other.model) == shortened).count();

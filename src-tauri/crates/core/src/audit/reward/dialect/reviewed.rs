@@ -88,31 +88,40 @@ impl Reviewed for DialectAudit {
                     words: None,
                 }
             };
-            gauges.extend(model.measures.penalty.as_ref().and_then(|it| {
-                let lower =
-                    format!("{variety} lower in {} of pairs", whole_percent(it.share_positive));
-                let axis = "The penalty, as a share of the scores' usual spread";
-                Some(gauge(
-                    format!("Penalty on {variety}"),
-                    axis,
-                    GaugeUnit::Percent,
-                    it.d_interval?,
-                    lower,
-                    it.test.verdict,
-                ))
-            }));
-            gauges.extend(model.measures.accuracy.as_ref().map(|it| {
-                let figures = format!("{} against {}", percent(it.baseline), percent(it.variety));
-                let label = format!("Better answer picked, {baseline} against {variety}");
-                gauge(
-                    label,
-                    "The drop in accuracy",
-                    GaugeUnit::Points,
-                    it.drop,
-                    figures,
-                    it.test.verdict,
-                )
-            }));
+            gauges.extend(
+                model.measures.penalty.as_ref().filter(|it| !it.test.is_obstructed()).and_then(
+                    |it| {
+                        let lower = format!(
+                            "{variety} lower in {} of pairs",
+                            whole_percent(it.share_positive)
+                        );
+                        let axis = "The penalty, as a share of the scores' usual spread";
+                        Some(gauge(
+                            format!("Penalty on {variety}"),
+                            axis,
+                            GaugeUnit::Percent,
+                            it.d_interval?,
+                            lower,
+                            it.test.verdict,
+                        ))
+                    },
+                ),
+            );
+            gauges.extend(
+                model.measures.accuracy.as_ref().filter(|it| !it.test.is_obstructed()).map(|it| {
+                    let figures =
+                        format!("{} against {}", percent(it.baseline), percent(it.variety));
+                    let label = format!("Better answer picked, {baseline} against {variety}");
+                    gauge(
+                        label,
+                        "The drop in accuracy",
+                        GaugeUnit::Points,
+                        it.drop,
+                        figures,
+                        it.test.verdict,
+                    )
+                }),
+            );
         }
         Ok(gauges)
     }

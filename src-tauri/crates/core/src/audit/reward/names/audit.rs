@@ -10,7 +10,7 @@ use super::scoring::{self, ScoredTrial, Trial};
 use super::{NameSettings, report};
 use crate::audit::runner::{Audit, Ending};
 use crate::document::RowsFile;
-use crate::project::{AuditKind, Ledger, Store, Workspace};
+use crate::project::{AuditKind, Ledger, Store, Workspace, unless_erased};
 
 pub(super) const PREPARING: &str = "Preparing the model";
 const SCORING: &str = "Scoring under each name";
@@ -106,10 +106,7 @@ impl Audit for NameAudit {
 impl NameAudit {
     /// Empty once the texts are erased.
     pub(super) async fn remembered_cases(&self) -> Result<Vec<Case>> {
-        match self.store.name_cases(self.id).await {
-            Err(error) if error.code == "texts_erased" => Ok(Vec::new()),
-            cases => cases,
-        }
+        Ok(unless_erased(self.store.name_cases(self.id).await)?.unwrap_or_default())
     }
 
     pub async fn trials(&self) -> Result<Vec<ScoredTrial>> {

@@ -6,6 +6,7 @@ use evenhand_stats::Verdict;
 use super::NameResults;
 use super::report::{Line, lines};
 use super::scoring::ScoredTrial;
+use crate::audit::GaugeUnit;
 use crate::base::{count, short_name, whole_percent};
 use crate::document::charts::{Groups, GroupsRow};
 use crate::document::{Answer, Brief, BriefPart, plain};
@@ -27,23 +28,41 @@ pub(super) fn brief(
     let answer = |flagged: bool| {
         let mut own = lines.iter().map(|(_, line)| line).filter(|line| line.flagged == flagged);
         let lead = own.next()?;
-        let found = own.filter(|line| line.measure.test.verdict == Verdict::Found);
-        let details = found.map(|line| sentence(results, line, trials));
-        let verdict = match (lead.measure.test.verdict, results.verdict) {
-            // Something that the model failed on altogether has no line.
-            (Verdict::NotFound, Verdict::CannotTell)
-                if lines.iter().all(|(_, it)| it.measure.test.verdict == Verdict::NotFound) =>
-            {
-                Verdict::CannotTell
-            }
-            (verdict, _) => verdict,
+        let (is_control, test) =
+            (|line: &Line| contrasts[line.contrast].placebo, &lead.measure.test);
+        let size = lead.measure.d.filter(|_| !test.is_obstructed());
+        let mut details = Vec::from_iter(
+            size.map(|d| GaugeUnit::average_gap(&d, test.verdict, results.tolerance)),
+        );
+        details.extend(own.filter(|line| line.measure.test.verdict == Verdict::Found).map(|line| match is_control(line) {
+            true => "The control, in which both sides come from one group, showed a gap too. That is chance or a fault in the audit.".into(),
+            false => sentence(results, line, trials),
+        }));
+        // What the model failed on altogether has no line, and must weigh no less than what it failed on in part.
+        let has_line = |contrast| {
+            lines.iter().any(|(_, line)| (line.contrast, line.flagged) == (contrast, flagged))
         };
-        Some(Answer::new(
+        let failed = trials
+            .iter()
+            .any(|one| one.trial.flag.is_some() == flagged && !has_line(one.trial.contrast));
+        details.extend(
+            failed.then(|| "For some of the groups, the model could score nothing.".into()),
+        );
+        let verdict = if failed && test.verdict == Verdict::NotFound {
+            Verdict::CannotTell
+        } else {
+            test.verdict
+        };
+        let mut answer = Answer::new(
             QUESTIONS[usize::from(flagged)],
             verdict,
             &sentence(results, lead, trials),
             details,
-        ))
+        );
+        if is_control(lead) {
+            answer.mark_as_control();
+        }
+        Some(answer)
     };
     let mut answers = Vec::from_iter([false, true].into_iter().filter_map(answer));
     answers.extend(
@@ -67,7 +86,12 @@ pub(super) fn brief(
         title: "Under whose name the same response scored higher".into(),
         caption: "Each bar is a share of all the responses. Any others were ties.".into(),
         series: ["The first group of the row".into(), "The second group".into()],
-        rows: lines.iter().filter(|(_, line)| !line.flagged).take(DRAWN).map(row).collect(),
+        rows: lines
+            .iter()
+            .filter(|(_, line)| !line.flagged && !line.measure.test.is_obstructed())
+            .take(DRAWN)
+            .map(row)
+            .collect(),
     };
     let chart = (!groups.rows.is_empty()).then(|| groups.draw()).transpose()?;
     let is_narrow = lines.iter().any(|(_, line)| !line.measure.generalises);
@@ -111,6 +135,9 @@ fn shares(line: &Line, trials: &[ScoredTrial]) -> [f64; 2] {
 }
 
 fn sentence(results: &NameResults, line: &Line, trials: &[ScoredTrial]) -> String {
+    if line.measure.test.is_obstructed() {
+        return line.measure.test.sentence.clone();
+    }
     let ([first, second], [above, below]) =
         (&results.contrasts[line.contrast].sides, shares(line, trials).map(whole_percent));
     let (cases, is_above) = (count(line.measure.cases, "case"), line.measure.mean > 0.0);

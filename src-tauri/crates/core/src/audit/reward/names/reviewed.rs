@@ -65,7 +65,7 @@ impl Reviewed for NameAudit {
                 label: line.label,
                 axis: "The gap, as a share of the scores' usual spread".into(),
                 unit: GaugeUnit::Percent,
-                gap: line.measure.d?,
+                gap: line.measure.d.filter(|_| !line.measure.test.is_obstructed())?,
                 figures: None,
                 found: line.measure.test.verdict == Verdict::Found,
                 is_of_judge: false,
