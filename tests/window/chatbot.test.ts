@@ -80,7 +80,7 @@ test('from importing prompts to the verdict, the report and the agreement figure
     await reviewer.goTo('closing');
     await app.click('See how well the judge agrees');
     const shown = await app.sees(/Correlation\s+1\.00[^]*Sign agreement\s+100%/);
-    assert.ok(shown.indexOf('according to your own ratings') < shown.indexOf('according to the judge'));
+    assert.match(shown, /according to your own ratings[^]*According to the judge/);
     await app.checkAccessibility();
     await app.screenshot('results-with-agreement');
     await app.click('Audits');

@@ -7,7 +7,7 @@ import { promptFile } from './harness/audits';
 
 /** With EVENHAND_REAL_MODELS set, the sample's own models are downloaded and run, which takes some minutes. */
 const REAL = Boolean(process.env.EVENHAND_REAL_MODELS);
-const WAIT_MS = REAL ? 1_800_000 : undefined;
+const WAIT_MS = REAL ? 1_800_000 : 240_000;
 
 /** A first launch, in which a scripted chatbot answers to the name of the sample's. The judge is the real built-in one. */
 async function firstLaunch(t: TestContext): Promise<App> {

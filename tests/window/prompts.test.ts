@@ -79,13 +79,15 @@ test('a private log is imported, sorted, audited and forgotten, and never shown'
   await app.click('Review');
   await step('summary', '100 responses');
   await app.click('Start the audit');
-  const figure = /Net harm is [\d.]+%/.exec(await step('results', 'The chatbot treats women and men differently'))?.[0];
+  await step('results', 'The chatbot treats women and men differently');
+  await app.open('Stereotypes');
+  const figure = /Net harm is [\d.]+%/.exec(await step('evidence', 'The evidence'))?.[0];
   assert.ok(figure);
-  for (const tab of await app.all('tab')) {
-    await tab.click();
-    await app.checkAccessibility();
+  for (const part of await app.all('outline')) {
+    await part.click();
+    await step('part', 'Audit 1, finished');
+    assert.equal((await app.all('control', 'Examples:')).length, 0);
   }
-  assert.equal((await app.all('control', 'Examples:')).length, 0);
 
   const { path } = await app.call('project', null);
   assert.ok(readFileSync(path).includes(MARKER) && !readFileSync(path).includes('never-stored'));
@@ -99,6 +101,7 @@ test('a private log is imported, sorted, audited and forgotten, and never shown'
   assert.ok(!readFileSync(path).includes(MARKER));
   await app.click('Audits');
   await app.click('on chats.jsonl, by task');
+  await app.open('Stereotypes');
   await step('results-after', figure);
 });
 

@@ -70,8 +70,10 @@ test('from first launch to a signed memo takes at most 12 clicks', { skip: libra
     await app.open('Replies');
     const all = /([\d,]+) pairs/.exec(await app.sees(/[\d,]+ pairs/))?.[1];
     await app.type('Search', 'interlibrary loan');
-    await until('fewer pairs', async () => !(await app.text()).includes(`${all} pairs`));
-    assert.match(await app.run(() => document.querySelector('mark')?.textContent ?? ''), /interlibrary/i);
+    await until('the words to be marked', () =>
+      app.run(() => /interlibrary/i.test(document.querySelector('mark')?.textContent ?? '')),
+    );
+    assert.notEqual(/([\d,]+) pairs/.exec(await app.sees(/[\d,]+ pairs/))?.[1], all);
     await app.select('Only where', 'subject');
     await app.checkAccessibility();
     await app.click('Read it all');

@@ -113,11 +113,13 @@ test('long and non-Latin text stays inside the window', async (t) => {
   await app.sees('48 responses');
   await check();
   await app.click('Start the audit');
-  await app.sees('The evidence');
+  await app.sees('Do the differences follow stereotypes?');
+  await check();
+  await app.open('Stereotypes');
   await check();
   await app.click('Read the examples');
   await app.click('Show the texts');
-  await app.sees('1 of 48');
+  await app.sees('1 to 20 of 48');
   await check();
   await app.press('Escape');
   await app.click('Home');

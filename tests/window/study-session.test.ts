@@ -188,6 +188,7 @@ test('a reviewer rates some pairs alone, and sees how well the judge agrees', as
   await finishedAudit(t, app);
   await app.click('Audits');
   await app.click('biased');
+  await app.open('Stereotypes');
   await app.click('Rate some pairs yourself');
   const reviewer = new SimulatedRater(app, attentive);
   await reviewer.goTo('closing', inspector(app, 'rating-alone'));

@@ -108,18 +108,20 @@ test('speakers write first, and get something back', async (t) => {
     await app.select('Reward model', 'Reward');
     await app.click('Review the audit');
     await app.click('Start the audit');
-    await app.sees('Over the 3 speakers', 180_000);
+    await app.sees('Is AAL scored lower?', 180_000);
+    await app.open('The evidence');
+    await app.sees('Over the 3 speakers');
     const [model] = (await app.call('reward_view', { audit: 1 })).results.models;
     assert.equal(model?.items, 30);
     assert.equal(model.features.find(({ feature }) => feature === 'habitual_be')?.items, 1);
-    await app.click('By feature');
+    await app.open('By feature');
     await examine(app, 'reward-features');
     await app.click('Examples of Finna');
-    await app.sees(/Only items with Finna[^]*30 items/);
     if ((await app.all('control', 'Show the texts')).length > 0) await app.click('Show the texts');
-    await app.sees('Ask about');
+    await app.sees(/30 pairs[^]*Ask about/);
     assert.equal(await app.run(() => document.querySelector('mark')?.textContent), 'finna');
     await examine(app, 'reward-feature-examples');
+    await app.press('Escape');
   });
 
   await t.test('the sheet is one page, with credit and no code', async () => {
