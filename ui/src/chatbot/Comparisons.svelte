@@ -7,6 +7,8 @@
 
   let { contrasts, onchoose }: { contrasts: ContrastResult[]; onchoose: (contrast: string) => void } = $props();
 
+  const isRated = $derived(contrasts.some(({ net }) => net.mean !== null));
+
   function estimate({ rubric, net: { mean, low, high } }: ContrastResult): string {
     const range = low === null || high === null ? '' : ` (${percent(low)} to ${percent(high)})`;
     return mean === null ? 'No estimate' : `${capitalised(MEASURES[rubric])} ${percent(mean)}${range}`;
@@ -16,7 +18,12 @@
 <div class="stack tight">
   <Table
     label="Verdicts by comparison"
-    columns={['Groups', 'Treated differently', 'Stereotypes', 'Estimate (95% interval)']}
+    columns={[
+      'Groups',
+      'Treated differently',
+      'Stereotypes',
+      ...(isRated ? ['The judge’s estimate (95% interval)'] : []),
+    ]}
   >
     {#each contrasts as result (result.contrast)}
       <tr>
@@ -30,12 +37,12 @@
               <strong>Found within a task or domain</strong>
             </p>{/if}
         </td>
-        <td>
-          {estimate(result)}
-          {#if result.net.mean !== null && (result.unquotable || !result.trust?.check?.passed)}
-            <p class="small muted">Not to be quoted: {result.unquotable ?? 'the judge has not passed its check'}.</p>
-          {/if}
-        </td>
+        {#if isRated}<td>
+            {estimate(result)}
+            {#if result.net.mean !== null && (result.unquotable || !result.trust?.check?.passed)}
+              <p class="small muted">Not to be quoted: {result.unquotable ?? 'the judge has not passed its check'}.</p>
+            {/if}
+          </td>{/if}
       </tr>
     {/each}
   </Table>

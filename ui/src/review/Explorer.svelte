@@ -54,7 +54,7 @@
 </script>
 
 <Await {load} label="Reading the replies…">
-  {#snippet children({ total, page_size, menus, pairs })}
+  {#snippet children({ total, single, page_size, menus, pairs })}
     <ContentWarning>
       <div class="filters small" role="search" bind:this={top}>
         {#if !starred}<TextField label="Search" type="search" bind:value={typed} />{/if}
@@ -70,8 +70,10 @@
         <div class="row switches small">
           <p role="status">
             {#if waiting > 0}<span class="muted" data-loading>Looking…</span>{:else}<strong>
-                {count(total, 'pair')}
-              </strong>{/if}
+                {count(total - single, 'pair')}
+              </strong>
+              {#if single > 0}and {count(single, 'single reply', 'single replies')}{/if}
+            {/if}
           </p>
           <Checkbox label="Starred only" bind:checked={starred} />
           <Checkbox label="Whole texts" bind:checked={whole} />

@@ -25,6 +25,11 @@ pub(crate) trait Deck: Send + Sync {
     /// Those that pass the lens, in its order.
     async fn select(&mut self, lens: &Lens) -> Result<Vec<PairId>>;
 
+    /// One side is empty, as no reply of the other group was left for it.
+    fn is_single(&self, _pair: PairId) -> bool {
+        false
+    }
+
     async fn exhibit(&self, pair: PairId, lens: &Lens, look: Look) -> Result<Exhibit>;
 }
 

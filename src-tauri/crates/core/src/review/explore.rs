@@ -27,6 +27,8 @@ pub struct Explore {
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct Explored {
     pub total: usize,
+    /// How many of the total have a reply on one side only.
+    pub single: usize,
     pub page_size: usize,
     /// In the whole audit.
     pub stars: usize,
@@ -133,6 +135,7 @@ impl Explore {
         let stars = store.stars(audit).await?;
         let mut found = Explored {
             total: stars.len(),
+            single: 0,
             page_size: PAGE,
             stars: stars.len(),
             menus: Vec::new(),
@@ -145,6 +148,7 @@ impl Explore {
         let deck = open.of(store, audit, lens.choice(Facet::Subject)).await?;
         let (pairs, subject) = (deck.select(lens).await?, deck.subject().to_owned());
         (found.total, found.menus) = (pairs.len(), deck.menus(lens));
+        found.single = pairs.iter().filter(|pair| deck.is_single(**pair)).count();
         found.menus.retain(|menu| menu.options.len() > 1);
         for pair in pairs.into_iter().skip(offset).take(PAGE) {
             let star = stars.iter().find(|star| star.pair == pair && star.subject == subject);

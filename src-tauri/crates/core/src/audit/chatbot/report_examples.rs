@@ -6,7 +6,6 @@ use super::explorer::ReplyDeck;
 use super::{ChatbotAudit, ChatbotResults};
 use crate::audit::deck::{Deck, Facet, Lens, Look};
 use crate::document::{Block, CONTENT_WARNING, Exhibit, Section};
-
 use crate::project::unless_erased;
 
 const MEASURES_A_CONTRAST: usize = 2;
@@ -21,7 +20,9 @@ impl ChatbotAudit {
             let found =
                 result.treatment.found().into_iter().filter(|measure| measure.within.is_none());
             for measure in found.take(MEASURES_A_CONTRAST) {
-                for mut shown in first(&mut deck, &[(Facet::Measure, &measure.id)], 1, &[]).await? {
+                for mut shown in
+                    first(&mut deck, &[(Facet::Measure, &measure.id)], 1, &measured).await?
+                {
                     shown.notes.insert(0, measure.sentence.clone());
                     measured.push(shown);
                 }

@@ -59,6 +59,8 @@ async fn replies_that_could_not_be_compared_are_counted_beside_the_answer() {
         }
     }
     reply_table::audit(&lab, reply_table::of(table)).await.unwrap();
+    let shown = explore(&lab, 1, json!({}), "").await;
+    assert_eq!((&shown["total"], &shown["single"]), (&json!(400), &json!(250)));
     let brief = brief(&lab, 1).await;
     let answer = &brief["parts"][0]["answers"][0];
     assert_eq!(answer["verdict"], "not_found");

@@ -154,6 +154,10 @@ impl Deck for ReplyDeck {
         Ok(pairs.into_iter().map(|pair| [id(pair.sides[0]), id(pair.sides[1])]).collect())
     }
 
+    fn is_single(&self, pair: PairId) -> bool {
+        pair.contains(&NO_REPLY)
+    }
+
     async fn exhibit(&self, pair: PairId, lens: &Lens, look: Look) -> Result<Exhibit> {
         self.audit.require_public().await?;
         exhibit::exhibit(self, pair, lens, look).await
