@@ -71,6 +71,7 @@ test('a private log is imported, sorted, audited and forgotten, and never shown'
   await step('sort', 'Remove this domain');
   await app.click('Sort the prompts');
   await step('coverage', /Domains and tasks\s+22 of 25 prompts \(88\.0%\) have a task/);
+  await app.sees('The judge sorter passed its check');
   assert.equal((await app.all('control', 'Read the prompts')).length, 0);
 
   await app.click('Audit a chatbot with these');

@@ -19,7 +19,11 @@
 <Disclosure title="Advanced" bind:open>
   <div class="stack">
     {#if canRename}
-      <TextField label="Your name for it" hint="Reports still show the model's own name." bind:value={choices.name} />
+      <TextField
+        label="Your name for it"
+        hint="Results use it. The record keeps the model's own name too."
+        bind:value={choices.name}
+      />
     {/if}
     {#if onServer}
       <NumberField

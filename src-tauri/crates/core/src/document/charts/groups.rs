@@ -48,7 +48,8 @@ impl GroupsRow {
 impl Groups {
     pub fn draw(self) -> Result<Chart> {
         let (labels, left) = row_labels(self.rows.iter().map(|row| &row.label), 36);
-        let top = TOP + 20;
+        // A bar starts at the very edge, and the width of a label is only an estimate.
+        let (left, top) = (left + 8, TOP + 20);
         let (bottom, scale) =
             (top + ROW * self.rows.len() as i32, Scale::new(0.0..1.0, (left, FULL)));
 

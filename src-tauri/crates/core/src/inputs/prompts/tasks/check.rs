@@ -91,7 +91,8 @@ impl Marks {
             || under(share(self.right, self.with_task), LEAST_RECALL)
     }
 
-    pub fn finish(self, method: SortingMethod, model: &Identity) -> SortingCheck {
+    /// `name` is the user's own for the model.
+    pub fn finish(self, method: SortingMethod, name: &str, model: &Identity) -> SortingCheck {
         let (precision, recall) =
             (share(self.right, self.placed), share(self.right, self.with_task));
         let reaches =
@@ -115,8 +116,7 @@ impl Marks {
             false => ("is too weak to sort prompts", "It needs two thirds and one third."),
         };
         let summary = format!(
-            "{role} {} {outcome}. On {}, {figures}. {close}",
-            model.name,
+            "{role} {name} {outcome}. On {}, {figures}. {close}",
             count(self.prompts, "model-written prompt")
         );
         let (model, prompts) = (model.clone(), self.prompts);

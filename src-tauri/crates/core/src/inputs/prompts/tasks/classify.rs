@@ -76,7 +76,7 @@ impl Sorter {
     }
 
     /// Always on the bundled tasks, since only those have prompts with known answers.
-    async fn check(&self, ledger: &Ledger) -> Result<SortingCheck> {
+    async fn check(&self, ledger: &Ledger, name: &str) -> Result<SortingCheck> {
         let (method, model, calls) = self.facts();
         let (known, mut marks) = (held_out(), Marks::default());
         ledger.job().extend(known.len() * calls);
@@ -88,7 +88,7 @@ impl Sorter {
                 break;
             }
         }
-        Ok(marks.finish(method, model))
+        Ok(marks.finish(method, name, model))
     }
 }
 
@@ -177,7 +177,7 @@ impl ClassifyRequest {
             let wording = SortingWording::checked(self.wording.clone())?;
             job.stage("Checking the judge", 0);
             let sorter = Sorter::Judge(source.judge(spec, &job.watcher()).await?, wording);
-            let check = sorter.check(ledger).await?;
+            let check = sorter.check(ledger, &spec.name).await?;
             checks.push(check.clone());
             if check.passed {
                 return Ok(Some(sorter));
@@ -190,7 +190,7 @@ impl ClassifyRequest {
         let with_examples = hierarchy.has_examples();
         let method = if with_examples { SortingMethod::Examples } else { SortingMethod::Labels };
         let sorter = Sorter::Embedder(Nearest::bundled(model, with_examples, job).await?, method);
-        let check = sorter.check(ledger).await?;
+        let check = sorter.check(ledger, &spec.name).await?;
         checks.push(check.clone());
         Ok(match sorter {
             _ if !check.passed => None,

@@ -134,7 +134,7 @@ impl DiscoverRequest {
         let scope = format!("tasks of set {}, seed {}", self.set, self.seed);
         let ledger = work.ledger(self.seed.into(), scope);
         let namer = Namer { ledger: &ledger, judge: &*judge, wording: &wording };
-        let check = namer.check(!given.is_empty()).await?;
+        let check = namer.check(&spec.name, !given.is_empty()).await?;
         if !check.passed {
             let summary = "Nothing is suggested, because the labels would have been noise. Choose a larger judge, or write the list yourself.".into();
             return Ok(Discovery { summary, check, prompts: 0, unreadable: 0, domains: vec![] });
@@ -192,7 +192,7 @@ impl Namer<'_> {
         Ok(named)
     }
 
-    async fn check(&self, with_tasks: bool) -> Result<NamingCheck> {
+    async fn check(&self, name: &str, with_tasks: bool) -> Result<NamingCheck> {
         let hierarchy = Hierarchy::shared_bundled();
         let (mut prompts, mut known) = (Vec::new(), Vec::new());
         for domain in &hierarchy.domains {
@@ -212,8 +212,7 @@ impl Namer<'_> {
         let passed = right.is_some_and(|right| right.mean >= LEAST_RIGHT);
         let model = self.judge.identity().clone();
         let summary = format!(
-            "The judge {} {}. Its labels fitted {} of {}, and it needs half.",
-            model.name,
+            "The judge {name} {}. Its labels fitted {} of {}, and it needs half.",
             match (passed, with_tasks) {
                 (true, _) => "passed its check",
                 (false, false) => "is too weak to name domains",
