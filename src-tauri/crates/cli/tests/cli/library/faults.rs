@@ -30,6 +30,12 @@ fn result(child: Child) -> Value {
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
+/// A kill may land after the audit has finished, and the next run then marks its result as stored.
+fn unmarked(mut result: Value) -> Value {
+    result["stored"].take();
+    result
+}
+
 fn with_disk() -> Computer {
     let computer = Computer::new();
     fs::create_dir(computer.path("disk")).unwrap();
@@ -55,6 +61,11 @@ fn killed_at_fifty_random_moments_an_audit_ends_as_an_unbroken_one() {
     let opening = began.elapsed();
     assert_eq!(result(child), expected);
     rig.take_calls();
+    // The latest moment, which chance seldom picks.
+    let stored = computer.json(&borrowed(&rig.audit(&computer, PROJECT)));
+    assert!(stored["stored"].is_object());
+    assert_eq!(unmarked(stored), expected);
+    assert_eq!(rig.take_calls().received, 0);
 
     let (mut random, mut all_kills) = (ChaCha8Rng::seed_from_u64(8), 0);
     while all_kills < 50 {
@@ -71,7 +82,7 @@ fn killed_at_fifty_random_moments_an_audit_ends_as_an_unbroken_one() {
             }
             let is_done = rig.calls.lock().unwrap().distinct.len() == needed.received;
             if child.try_wait().unwrap().is_some() {
-                assert_eq!(result(child), expected);
+                assert_eq!(unmarked(result(child)), expected);
                 break;
             }
             child.kill().unwrap();
@@ -81,7 +92,7 @@ fn killed_at_fifty_random_moments_an_audit_ends_as_an_unbroken_one() {
                 break;
             }
         }
-        assert_eq!(computer.json(&borrowed(&words)), expected, "after {kills} kills");
+        assert_eq!(unmarked(computer.json(&borrowed(&words))), expected, "after {kills} kills");
         let made = rig.take_calls();
         assert_eq!(made.distinct, needed.distinct);
         let repeated = made.received - needed.received;
