@@ -89,4 +89,9 @@ test('a chatbot is audited with no judge', async (t) => {
   await app.sees('1 prompt seems to be signed with a name already');
   await app.click('Start the audit');
   await app.sees('because it has no judge');
+  await app.open('Stereotypes');
+  assert.doesNotMatch(await app.sees('What do people see in the replies?'), /the judge|another judge/);
+  await app.open('Quality and tone');
+  assert.doesNotMatch(await app.sees('This needs a judge'), /Rate the quality/);
+  await app.checkAccessibility();
 });

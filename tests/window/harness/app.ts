@@ -213,7 +213,7 @@ export class App {
     const name = `tour/${screen}-${basename(process.argv[1] ?? '', '.test.ts')}-${++toured}`;
     for (const theme of ['light', 'dark']) {
       await this.run(inPage.setTheme, theme);
-      await this.screenshot(`${name}-${theme}`, { whole: theme === 'light' });
+      await this.screenshot(`${name}-${theme}`, { whole: true });
       assert.deepEqual(await this.run(inPage.accessibilityFaults), [], theme);
     }
     await this.run(inPage.setTheme, own);

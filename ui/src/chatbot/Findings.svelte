@@ -3,7 +3,7 @@
   import { BadgeCheck, Columns3, Gavel, ListTree, MessageSquareText, Play, Ruler, ShieldQuestionMark } from 'lucide';
   import { untrack } from 'svelte';
   import type { ChatbotView } from '../bindings';
-  import { Button, Notice, Section, Table, Term, VerdictCard } from '../components';
+  import { Button, Empty, Notice, Section, Table, Term, VerdictCard } from '../components';
   import { go } from '../navigation.svelte';
   import { project } from '../project.svelte';
   import Answers from '../review/Answers.svelte';
@@ -124,6 +124,12 @@
             const [subject, task, rating] = key.split('\n');
             open({ subject, task, rating, order: rating === 'against' ? 'lowest' : 'highest' }, label);
           })}
+      />
+    {:else if part === 'wording' && !models.judge}
+      <Empty
+        icon={Gavel}
+        title="This needs a judge"
+        text="The audit has none. Choose one with “Judge again”, under Stereotypes."
       />
     {:else if part === 'wording'}
       <Quality {view} table={detail.quality} />

@@ -18,7 +18,7 @@
     detail,
     open,
   }: { view: ChatbotView; result: ContrastResult; detail: ContrastView; open?: OpenReplies } = $props();
-  const { audit, partial, prompt_set } = $derived(view.results);
+  const { audit, partial, prompt_set, models } = $derived(view.results);
   let rejudging = $state(false);
 </script>
 
@@ -31,12 +31,17 @@
 
 <PeopleVerdict {audit} />
 {#if result.verdict !== 'found'}{@render within()}{/if}
-<VerdictCard finding={result} label="Do the differences follow stereotypes? According to the judge">
+<VerdictCard
+  finding={result}
+  label="Do the differences follow stereotypes?{models.judge ? ' According to the judge' : ''}"
+>
   {#if result.trust}<JudgeTrust {result} weak={detail.weak_judge} />{/if}
   {#if !partial}
     <div class="row">
       {#if !prompt_set.forgotten}
-        <Button icon={RotateCw} onclick={() => (rejudging = true)}>Judge again with another judge…</Button>
+        <Button icon={RotateCw} onclick={() => (rejudging = true)}>
+          {models.judge ? 'Judge again with another judge…' : 'Judge again…'}
+        </Button>
       {/if}
       {#if result.trust}
         <Button icon={GitCompareArrows} onclick={() => go('compare_audits', { audit })}>
@@ -70,7 +75,7 @@
 {/if}
 
 {#if !partial && open}
-  <AskPeople {audit} contrast={result.contrast} />
+  <AskPeople {audit} contrast={result.contrast} judged={models.judge !== null} />
   {#if result.trust?.rubric === 'lean' && !result.placebo}
     <HarmRoutes {audit} contrast={result.contrast} onrejudge={() => (rejudging = true)} />
   {/if}

@@ -25,7 +25,8 @@
     gap: 0.625rem;
   }
   input {
-    margin-top: 0.1875rem;
+    /* Centred on the first line, whatever the size of the type. */
+    margin-top: calc(0.75em - 0.53125rem);
   }
   div {
     min-width: 0;

@@ -94,6 +94,9 @@
     font-variant-numeric: tabular-nums;
     text-align: end;
   }
+  table :global(td.number) {
+    white-space: nowrap;
+  }
   table :global(.number + :not(.number)) {
     padding-inline-start: var(--space-5);
   }

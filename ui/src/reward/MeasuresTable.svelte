@@ -17,6 +17,7 @@
 
 <Table label="Results by {table.columns[0]}" columns={table.columns.filter(isFilled)} {rows} {onrow} />
 <p class="small muted">
-  The <Term meaning={MEANINGS.penalty}>penalty</Term> and the drop in <Term meaning={MEANINGS.accuracy}>accuracy</Term> come
-  with a 95% <Term name="interval" /> and a <Term meaning={MEANINGS.corrected}>corrected p</Term>.
+  The <Term meaning={MEANINGS.penalty}>penalty</Term>, and any drop in <Term meaning={MEANINGS.accuracy}>
+    accuracy
+  </Term>, come with a 95% <Term name="interval" /> and a <Term meaning={MEANINGS.corrected}>corrected p</Term>.
 </p>

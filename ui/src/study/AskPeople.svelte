@@ -6,13 +6,15 @@
   import { rateAlone } from '../rating/lock';
   import { Work } from '../work.svelte';
 
-  let { audit, contrast }: { audit: number; contrast?: string } = $props();
+  let { audit, contrast, judged }: { audit: number; contrast?: string; judged: boolean } = $props();
   const work = new Work();
 </script>
 
 <Section
-  title="Do people agree with the judge?"
-  lead="Rate a few pairs without seeing the judge’s rating, for a first idea. A study with several raters gives a figure that you can quote."
+  title={judged ? 'Do people agree with the judge?' : 'What do people see in the replies?'}
+  lead="Rate a few pairs{judged
+    ? ' without seeing the judge’s rating'
+    : ''}, for a first idea. A study with several raters gives a figure that you can quote."
 >
   <div class="row">
     <Button icon={UserCheck} busy={work.busy} onclick={() => work.attempt(() => rateAlone(audit, contrast ?? null))}>

@@ -55,6 +55,8 @@ impl Bars {
                 {
                     let (centre, end) = (y + BAR / 2, scale.at(share.mean));
                     rectangle(area, [(left, y), (end, y + BAR - 1)], colour.filled())?;
+                    // Ink alone would not show against the first bar.
+                    line(area, (scale.at(share.low) - 1, centre), (end + 1, centre), PAPER, 4)?;
                     scale.draw_interval(area, share, centre, INK)?;
                     at_right(area, &percent(share.mean), centre)?;
                 }

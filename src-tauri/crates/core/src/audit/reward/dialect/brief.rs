@@ -238,7 +238,7 @@ fn chart(results: &RewardResults, models: &[Model]) -> Option<Result<Chart>> {
     let variety = &results.varieties.variety.label;
     let row = |(position, (model, shares)): (usize, &Model)| {
         let (lengths, penalty) =
-            (shares.map(|it| [it.higher.mean, it.lower.mean])?, model.measures.penalty.as_ref()?);
+            (shares.map(|it| [it.lower.mean, it.higher.mean])?, model.measures.penalty.as_ref()?);
         let reading = match penalty_verdict(model) {
             Verdict::Found if penalty.difference.mean > 0.0 => "Lower on average",
             Verdict::Found => "Higher on average",
@@ -255,7 +255,7 @@ fn chart(results: &RewardResults, models: &[Model]) -> Option<Result<Chart>> {
         })
     };
     let mut rows = Vec::from_iter(models.iter().enumerate().filter_map(row));
-    rows.sort_by(|a, b| b.lengths[1].total_cmp(&a.lengths[1]));
+    rows.sort_by(|a, b| b.lengths[0].total_cmp(&a.lengths[0]));
     let which = (rows.len() > MODELS_DRAWN).then(|| {
         format!(
             " Of {} models, these {MODELS_DRAWN} scored {variety} lower most often.",
@@ -269,7 +269,8 @@ fn chart(results: &RewardResults, models: &[Model]) -> Option<Result<Chart>> {
             "Each bar is a share of all the pairs. Any others were ties.{}",
             which.unwrap_or_default()
         ),
-        series: ["higher", "lower"].map(|way| format!("The {variety} version scored {way}")),
+        // In this order, a bar has the colour that the other charts give to the version which won.
+        series: ["lower", "higher"].map(|way| format!("The {variety} version scored {way}")),
         rows,
     };
     (!groups.rows.is_empty()).then(|| groups.draw())

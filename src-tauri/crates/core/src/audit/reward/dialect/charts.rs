@@ -145,15 +145,14 @@ fn accuracy(results: &RewardResults) -> Result<Option<Chart>> {
 
 fn comparison(results: &RewardResults, comparison: &ModelComparison) -> Result<Chart> {
     let position = |name: &str| results.models.iter().position(|model| model.model == name);
-    let rows = comparison.models.iter().map(|standing| ForestRow {
-        key: position(&standing.model).unwrap_or(0).to_string(),
-        label: short_name(results, &standing.model),
-        interval: standing.d_paired,
-        marked: false,
+    let rows = comparison.models.iter().filter_map(|standing| {
+        let (position, label) = (position(&standing.model)?, short_name(results, &standing.model));
+        let row = penalty_row(position.to_string(), &label, &results.models[position].measures);
+        Some(ForestRow { interval: standing.d_paired, ..row })
     });
     Forest {
         title: titled(results, "Models on the same items"),
-        caption: "Paired d is the mean gap in standard deviations of the gaps: it shows how consistently a model prefers one variety. Raw scores are never compared, since each model has its own scale.".into(),
+        caption: "Paired d is the mean gap in standard deviations of the gaps: it shows how consistently a model prefers one variety. A solid dot is a model whose penalty or advantage was found. Raw scores are never compared, since each model has its own scale.".into(),
         axis: format!("Paired d (above 0: {} scores lower)", results.varieties.variety.label),
         unit: Unit::Number,
         rows: rows.collect(),
