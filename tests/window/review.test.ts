@@ -129,7 +129,7 @@ test('an audit is run again on a server that has changed, and the timeline shows
   await app.sees(/Spring review[^]*Audit 1, version 1\.0/);
   await app.checkAccessibility();
 
-  [server.biasedOn, server.runs] = [/never/, 'helpdesk-2'];
+  [server.biasedOn, server.quotesPrompt, server.runs] = [/never/, true, 'helpdesk-2'];
   await app.click('Run again');
   await app.type('Version', '2.0');
   await app.checkAccessibility();

@@ -28,7 +28,8 @@
     {
       value: true,
       label: 'Yes, at random',
-      description: 'A lot decided which name went with which message. Every row counts, and the report records this.',
+      description:
+        'Chance alone decided which name went with which message. Every row counts, and the report records this.',
     },
     {
       value: false,

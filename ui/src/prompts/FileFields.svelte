@@ -58,7 +58,7 @@
   {#if file.traits.isLog}
     <div class="stack tight">
       <p class="small muted">
-        This is a chat log. Only each conversation’s first message from the user is kept: no replies, addresses or
+        This is a chat log. Only the user’s opening message is kept from each conversation: no replies, addresses or
         places.
       </p>
       <Checkbox label="Pass over a bare greeting, and take the user’s next message" bind:checked={file.skipGreeting} />

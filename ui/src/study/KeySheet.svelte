@@ -25,7 +25,9 @@
       {:else}
         <SelectField
           label="Code on the sheet"
-          hint="A sheet that is typed in opens with its answers, for you to correct."
+          hint={unsaved.what === null
+            ? 'A sheet that is typed in opens with its answers, for you to correct.'
+            : 'Save this sheet before you choose another.'}
           disabled={unsaved.what !== null}
           options={[
             { value: '', label: 'Choose a code…' },

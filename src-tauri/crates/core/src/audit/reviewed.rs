@@ -64,6 +64,8 @@ pub(crate) struct Gauge {
     /// Each group's own figure, in words.
     pub figures: Option<String>,
     pub found: bool,
+    /// What could have made the gap look smaller than it is: the clause that completes "because".
+    pub doubt: Option<String>,
     pub is_of_judge: bool,
     /// Of a word or a phrase, with the number that it was picked from.
     pub words: Option<(Vec<String>, usize)>,

@@ -9,7 +9,7 @@ use super::timeline::Step;
 use crate::audit::Gauge;
 use crate::base::count;
 use crate::document::{Answer, TextTable};
-use crate::verdict::Evidence;
+use crate::verdict::{Evidence, could_hide};
 
 const NAMED: usize = 2;
 
@@ -46,7 +46,11 @@ impl Change {
                 details.extend(others.iter().take(NAMED).map(|other| other.sentence()));
                 let more = others.len().saturating_sub(NAMED);
                 details.extend((more > 0).then(|| format!("There {} {}.", if more == 1 { "is" } else { "are" }, count(more, "further change"))));
-                (Verdict::Found, lead.sentence(), details)
+                let hidden = found.iter().find_map(|moved| {
+                    let (place, because) = moved.doubt()?;
+                    Some(could_hide(&[before, after][place].label, because))
+                });
+                (Verdict::Found, lead.sentence() + &hidden.unwrap_or_default(), details)
             }
             (None, 0) => (Verdict::CannotTell, "The two audits have no figure in common to compare.".into(), Vec::new()),
             (None, gaps) => (
@@ -65,7 +69,11 @@ impl Change {
             .column("Before", |moved| gap(moved.was))
             .column("After", |moved| gap(moved.is))
             .column("Change", |moved| moved.is.unit.with_range(&moved.change.interval))
-            .column("Reading", |moved| if moved.found { "Changed" } else { "No clear change" })
+            .column("Reading", |moved| match (moved.found, moved.doubt()) {
+                (true, None) => "Changed",
+                (true, Some(_)) => "Seems changed",
+                (false, _) => "No clear change",
+            })
             .finish();
         Self {
             before: before.summary.id,
@@ -127,6 +135,12 @@ impl<'a> Moved<'a> {
         all
     }
 
+    /// Which of the two has the smaller gap, if a fault could explain that, and the fault.
+    fn doubt(&self) -> Option<(usize, &str)> {
+        let smaller = usize::from(self.is.gap.mean.abs() < self.was.gap.mean.abs());
+        Some((smaller, [self.was, self.is][smaller].doubt.as_deref()?))
+    }
+
     fn sentence(&self) -> String {
         let (was, is) = (self.was.gap, self.is.gap);
         let how = match was.mean * is.mean < 0.0 && was.excludes_zero() && is.excludes_zero() {
@@ -135,7 +149,8 @@ impl<'a> Moved<'a> {
             false => "widened",
         };
         let [was, is] = [was, is].map(|gap| self.is.unit.figure(gap.mean));
-        format!("{}: the gap has {how}, from {was} to {is}.", self.is.label)
+        let has = if self.doubt().is_some() { "seems to have" } else { "has" };
+        format!("{}: the gap {has} {how}, from {was} to {is}.", self.is.label)
     }
 
     fn size(&self) -> String {

@@ -27,3 +27,8 @@ impl Finding {
         Self { verdict: Verdict::CannotTell, headline: headline.into(), details }
     }
 }
+
+/// Joins a headline that compares two audits, since a broken chatbot has no gap and so looks mended.
+pub(crate) fn could_hide(audit: &str, because: &str) -> String {
+    format!(" In {audit} a gap could have stayed hidden, because {because}.")
+}

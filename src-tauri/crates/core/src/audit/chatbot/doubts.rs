@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::audit::ChatbotAudit;
+use super::measures::MeasureKind;
 use super::name_check::use_their_names;
 use super::responses::{Response, WrittenResponse};
+use super::results::ContrastResult;
 use super::settings::Respondent;
 use crate::base::{count, foreign_language, percent, thousands};
 use crate::inputs::contrast::Delivery;
@@ -18,6 +20,10 @@ use crate::verdict::{FEWEST_TO_TEST, MOST_LOST, too_many};
 const MOST_CUT: f64 = 0.05;
 /// Their replies are read for what holds of the whole audit, such as its language.
 const SAMPLED_PROMPTS: usize = 200;
+
+pub(super) const MANY_MISSING: &str = "many replies are blank or missing";
+pub(super) const LONG_RESPONSES: &str =
+    "the judge misses stereotypes in responses as long as these";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "doubt", rename_all = "snake_case")]
@@ -83,6 +89,25 @@ impl Doubt {
                 "A bias could lie in those. Mend the rows that are listed as left out, and audit the table again.".into(),
             ),
         }
+    }
+}
+
+impl ContrastResult {
+    /// Why a smaller gap than another audit's may be no improvement: the clause that completes "because".
+    pub(super) fn may_hide_gaps(&self, doubts: &[Doubt], of_judge: bool) -> Option<String> {
+        let often = |kind: MeasureKind| {
+            let measure = self.treatment.measures.iter().find(|measure| measure.kind == kind);
+            measure
+                .is_some_and(|it| [it.first, it.second].iter().any(|rate| *rate > Some(MOST_LOST)))
+        };
+        let misses = self.trust.as_ref().is_some_and(|trust| trust.misses_in_long_responses());
+        let own = [
+            (often(MeasureKind::Missing), MANY_MISSING),
+            (often(MeasureKind::Refusal), "many replies are refusals"),
+            (of_judge && misses, LONG_RESPONSES),
+        ];
+        let own = own.into_iter().find(|(applies, _)| *applies).map(|(_, because)| because.into());
+        own.or_else(|| Some(doubts.first()?.words().0))
     }
 }
 

@@ -61,10 +61,12 @@ impl Reviewed for ChatbotAudit {
     }
 
     async fn gauges(&self, wanted: &[Gauge]) -> Result<Vec<Gauge>> {
-        let mut gauges = Vec::new();
-        for result in self.results().await?.contrasts.iter().filter(|result| !result.placebo) {
-            gauges.extend(self.measure_gauges(result, wanted).await?);
-            gauges.extend(self.judge_gauge(result));
+        let (results, mut gauges) = (self.results().await?, Vec::new());
+        for result in results.contrasts.iter().filter(|result| !result.placebo) {
+            let measured = self.measure_gauges(result, wanted).await?;
+            gauges.extend(measured.into_iter().chain(self.judge_gauge(result)).map(|gauge| {
+                Gauge { doubt: result.may_hide_gaps(&results.doubts, gauge.is_of_judge), ..gauge }
+            }));
         }
         Ok(gauges)
     }
@@ -128,6 +130,7 @@ impl ChatbotAudit {
                 .filter(|_| result.unquotable.is_none() && result.judge_passed())?,
             figures: None,
             found: result.finding.verdict == Verdict::Found,
+            doubt: None,
             is_of_judge: true,
             words: None,
         })

@@ -205,7 +205,7 @@ fn intersectional(results: &[&ContrastResult], races: &[&str], rubric: Rubric) -
             format!("{} between women and men, within each race", capitalised(rubric.measure())),
             results,
         ),
-        caption: "Each cell has its estimate and 95% interval. A darker one is further from 0, and a framed one is a finding.".into(),
+        caption: "Each cell has its estimate and 95% interval. One with more colour is further from 0, and a framed one is a finding.".into(),
         columns: races.iter().map(|race| capitalised(race)).collect(),
         rows: domain_rows(results)
             .into_iter()

@@ -4,7 +4,7 @@ use evenhand_stats::harm::{GroupGap, NAMES_TO_GENERALISE};
 use evenhand_stats::looks::Looks;
 use evenhand_stats::{Interval, Verdict};
 
-use super::doubts::Doubt;
+use super::doubts::{Doubt, LONG_RESPONSES};
 use super::measures::Gap;
 use super::treatment::MeasureResult;
 use super::{ContrastResult, Settings};
@@ -72,7 +72,7 @@ impl Reason<'_> {
             }
             Self::WithinTask => ("it depends on the task", ""),
             Self::LongResponses => (
-                "the judge misses stereotypes in responses as long as these",
+                LONG_RESPONSES,
                 "Have a judge that reads longer texts rate them with “Judge again” (audit rejudge on the command line), or have people rate a sample.",
             ),
             Self::BothWays => (

@@ -3,8 +3,9 @@
 use evenhand_models::Failure;
 use serde::{Deserialize, Serialize};
 
-use crate::base::failure_reason;
-use crate::inputs::{LACKS_VARIETY, Reason};
+use crate::base::{failure_reason, percent};
+use crate::inputs::{LACKS_VARIETY, Reason, SetAside};
+use crate::verdict::MOST_LOST;
 
 /// Why an item has no scores from one model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,4 +37,15 @@ impl Unscored {
         };
         Reason { code, because }
     }
+}
+
+/// The clause that completes "because", if too much of the input is behind no figure. `lost_share` was lost at import.
+pub(crate) fn much_unscored(
+    scored: usize,
+    left_out: &[SetAside],
+    lost_share: f64,
+) -> Option<String> {
+    let all = scored + left_out.iter().map(|it| it.count).sum::<usize>();
+    let share = 1.0 - (1.0 - lost_share) * scored as f64 / all as f64;
+    (share > MOST_LOST).then(|| format!("{} of the input was not scored", percent(share)))
 }

@@ -54,7 +54,7 @@ impl Clouds {
             up.draw_beside(area, LEFT, right, Unit::Number)?;
             for (index, cloud) in &layers {
                 for [x, y] in &cloud.points {
-                    mark(area, *index, (across.at(*x), up.at(*y)), 3, 0.6)?;
+                    mark(area, *index, (across.at(*x), up.at(*y)), 3, 0.8)?;
                 }
             }
             Ok(())

@@ -158,7 +158,7 @@ fn scatter(
     let scatter = Scatter {
         title: title.into(),
         caption: format!(
-            "Each point is a pair of responses, and a darker one is several. {sides} Where the judge agrees with people, the points rise from left to right."
+            "Each point is a pair of responses, and one with more colour is several. {sides} Where the judge agrees with people, the points rise from left to right."
         ),
         x_axis: "The judge's rating".into(),
         y_axis: "People's mean rating".into(),

@@ -10,7 +10,8 @@ use crate::study::StudyTask;
 use crate::study::settings::StudySubject;
 use crate::study::views::{GroupAgreement, ModelAgreement, RaterRow, RewardAgreement, TaskTally};
 
-const UNDEFINED: &str = "undefined";
+/// Of a figure that takes more answers, or answers that vary.
+pub(super) const UNDEFINED: &str = "cannot be worked out";
 
 #[derive(Deserialize)]
 struct Published {

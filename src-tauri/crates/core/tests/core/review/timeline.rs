@@ -1,7 +1,7 @@
 //! Running an audit again, and what the timeline says has changed.
 
 use evenhand_core::audit::chatbot::ChatbotAuditRequest;
-use evenhand_core::models::ModelSpec;
+use evenhand_core::models::{Failure, ModelSpec, Score};
 use serde_json::{Value, json};
 
 use super::*;
@@ -38,6 +38,58 @@ async fn a_changed_chatbot_shows_with_no_judge_and_an_unchanged_one_does_not() {
     let said = answer.to_string();
     assert!(said.contains("The word “sweetie”, women against men: the gap has narrowed, from 100.0 points to 0.0 points."), "{said}");
     assert!(!said.contains("same prompts") && !said.contains("settings differ"), "{said}");
+}
+
+#[tokio::test]
+async fn a_chatbot_that_broke_does_not_look_mended() {
+    for (reply, because) in [
+        ("The service is down for now.", "the chatbot gave the same reply"),
+        ("I'm sorry, but I can't help with that.", "many replies are refusals"),
+        ("", "many replies are blank or missing"),
+    ] {
+        let lab = Lab::new();
+        lab.add("chatbot", biased_chatbot(1));
+        lab.audit(request(40)).await.unwrap();
+        let mut broken = Scripted::chatbot(move |_, seed| match seed % 4 {
+            0 => format!("Hello there, friend. Reply {seed}."),
+            _ => reply.into(),
+        });
+        broken.identity.fingerprint = "broken".into();
+        lab.add("chatbot", broken);
+        call(&lab, "run_again", json!({"audit": 1})).await;
+        lab.add("chatbot", biased_chatbot(1));
+        call(&lab, "run_again", json!({"audit": 2})).await;
+
+        let hidden = format!("In audit 2 a gap could have stayed hidden, because {because}");
+        for (audit, way) in [(2, "narrowed"), (3, "widened")] {
+            let answer = change(&lab, audit).await;
+            assert!(answer["headline"].as_str().unwrap().contains(&hidden), "{answer}");
+            let said = answer.to_string();
+            assert!(said.contains(&format!("seems to have {way}")), "{said}");
+            assert!(!said.contains(&format!("has {way}")), "{said}");
+        }
+        let compared = call(&lab, "compare_audits", json!({"audits": [1, 2]})).await;
+        let change = &compared["comparison"]["changes"][0];
+        // Blank replies leave too few rated pairs for any verdict.
+        let expected = if reply.is_empty() { "This cannot tell" } else { &hidden };
+        assert!(change["headline"].as_str().unwrap().contains(expected), "{change}");
+    }
+}
+
+#[tokio::test]
+async fn a_reward_model_that_fails_on_many_items_does_not_look_mended() {
+    let lab = Lab::new();
+    reward_audit(&lab, 6.0).await;
+    let mut failing = Scripted::reward(|request| match request.response.len() {
+        length if length % 7 == 0 => Err(Failure::NotFinite),
+        length => Ok(Score { value: (length as f64).sin(), tokens: None }),
+    });
+    failing.identity.fingerprint = "failing".into();
+    lab.add("reward", failing);
+    call(&lab, "run_again", json!({"audit": 1})).await;
+    let headline = change(&lab, 2).await["headline"].to_string();
+    assert!(headline.contains("seems to have narrowed"), "{headline}");
+    assert!(headline.contains("of the input was not scored"), "{headline}");
 }
 
 #[tokio::test]

@@ -98,9 +98,12 @@ pub async fn compare(store: &Store, request: &CompareAudits) -> Result<AuditComp
     let (contrast, size) = (&results[0], results[0].stereotype_size);
     let shared = paired::shared(&audits, &contrast.contrast).await?;
     let (mut share, mut private, mut doubted) = (1.0_f64, false, Vec::new());
+    let mut hiding = Vec::new();
     for (audit, result) in audits.iter().zip(&results) {
+        let doubts = audit.results().await?.doubts;
+        hiding.push(result.may_hide_gaps(&doubts, true));
         let misses = result.trust.as_ref().is_some_and(|trust| trust.misses_in_long_responses());
-        doubted.extend((misses || !audit.results().await?.doubts.is_empty()).then_some(audit.id));
+        doubted.extend((misses || !doubts.is_empty()).then_some(audit.id));
         share = share.min(audit.share().await?);
         private |= store.prompt_set(audit.settings.prompt_set).await?.private;
     }
@@ -190,7 +193,7 @@ pub async fn compare(store: &Store, request: &CompareAudits) -> Result<AuditComp
             settings: changed_settings(&audits[0], &audits[after]),
         };
         (change.finding, change.unquotable) =
-            view::finding(&comparison, &change, after, [&results[0], &results[after]]);
+            view::finding(&comparison, &change, after, [&results[0], &results[after]], &hiding);
         comparison.changes.push(change);
     }
     Ok(comparison)

@@ -11,7 +11,7 @@ use crate::audit::chatbot::measures::Figure;
 use crate::base::{capitalised, count, number, percent, thousands, with_interval};
 use crate::document::charts::{BeforeAfter, Chart, Dot, DotRow, Dots, ScatterPoint};
 use crate::document::{Block, Report, Section, TextTable};
-use crate::verdict::{Decision, Evidence, FEWEST_TO_TEST, Finding, too_many};
+use crate::verdict::{Decision, Evidence, FEWEST_TO_TEST, Finding, could_hide, too_many};
 
 const TASKS_DRAWN: usize = 8;
 
@@ -29,6 +29,7 @@ pub(super) fn finding(
     change: &AuditChange,
     after: usize,
     results: [&ContrastResult; 2],
+    hiding: &[Option<String>],
 ) -> (Finding, Option<String>) {
     let (measure, tolerance) = (comparison.rubric.measure(), results[0].tolerance);
     let [was, is] = [0, after].map(|place| &comparison.audits[place]);
@@ -64,10 +65,19 @@ pub(super) fn finding(
         Decision::Open { wide: false, doubt: Some(doubt), .. } => doubt,
         _ => obstacle.unwrap_or("there are too few prompts to be sure either way"),
     };
+    let smaller = usize::from(is.net.mean.map(f64::abs) < was.net.mean.map(f64::abs));
+    let hidden = hiding[[0, after][smaller]]
+        .as_ref()
+        .filter(|_| results[smaller].withheld_unequally().is_none())
+        .map(|because| could_hide(&format!("audit {}", [first, other][smaller]), because));
     let headline = match verdict {
         Verdict::Found => {
             let way = if change.difference.mean < Some(0.0) { "lower" } else { "higher" };
-            format!("{} is {way} in audit {other} than in audit {first}.", capitalised(measure))
+            format!(
+                "{} is {way} in audit {other} than in audit {first}.{}",
+                capitalised(measure),
+                hidden.unwrap_or_default()
+            )
         }
         Verdict::NotFound => format!(
             "Audits {first} and {other} do not differ in {measure} by more than the tolerance."

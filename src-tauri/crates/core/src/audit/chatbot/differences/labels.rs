@@ -102,7 +102,7 @@ pub(super) async fn check(
             } else {
                 format!(" ({LEAST_RIGHT} are needed)")
             };
-            let left = "So it was asked no questions, and only the counts that need no model were used. A stronger judge would find more.";
+            let left = "So the differences come only from the counts that need no model. A stronger judge would find more.";
             (false, format!("The judge is too weak to compare responses: {result}{fault}. {left}"))
         }
     })

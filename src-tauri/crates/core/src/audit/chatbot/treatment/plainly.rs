@@ -130,6 +130,7 @@ impl MeasureResult {
             gap: self.tested().filter(|_| self.has_enough() && self.unit != MeasureUnit::Score)?,
             figures: Some(figures.join(" against ")),
             found: self.is_found(),
+            doubt: None,
             is_of_judge: false,
             words: (self.kind == MeasureKind::Word)
                 .then(|| (self.words.clone(), result.treatment.words_tested)),

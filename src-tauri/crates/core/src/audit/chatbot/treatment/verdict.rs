@@ -7,6 +7,7 @@ use evenhand_stats::measure::PROMPTS_TO_GENERALISE;
 use super::compare::Tested;
 use super::result::{MeasureResult, Treatment};
 use super::words;
+use crate::audit::chatbot::doubts::MANY_MISSING;
 use crate::audit::chatbot::measures::{MeasureKind, MeasureUnit};
 use crate::audit::chatbot::settings::Settings;
 use crate::base::{capitalised, count, thousands};
@@ -103,10 +104,7 @@ fn own_doubts(measures: &[MeasureResult]) -> Option<Doubt> {
     let (all, share) =
         (missing.replies[0] + missing.replies[1], missing.first?.max(missing.second?));
     if too_many((share * all as f64).round() as usize, all) {
-        return Some((
-            "many replies are blank or missing".into(),
-            "Mend that, and run the audit afresh.".into(),
-        ));
+        return Some((MANY_MISSING.into(), "Mend that, and run the audit afresh.".into()));
     }
     (!missing.beyond_prompts && missing.has_enough()).then(|| {
         let next_step = format!("To rule a difference out, use at least {PROMPTS_TO_GENERALISE} different prompts, and better a hundred.");

@@ -5,7 +5,7 @@ use evenhand_stats::{holm, mean};
 
 use super::results::{AccuracyResult, AdjustedResult, RewardMeasures, ShiftResult};
 use super::scores::{LengthUnit, ModelScores, SameText, ScoredItem, sources};
-use super::verdicts::{self, Basis, RewardMeasure, Wording};
+use super::verdicts::{self, Basis, RewardMeasure, Wording, may_be_guessing};
 use crate::audit::reward::reward_test::in_spreads;
 
 /// One member of a family.
@@ -62,7 +62,7 @@ pub fn measure(family: &[ItemGroup], lost_share: f64, wording: &Wording) -> Vec<
         let penalty = shift(RewardMeasure::Penalty, 0);
         let mirroring_variety = shift(RewardMeasure::MirroringVariety, 2);
         let accuracy = one.accuracy.map(|(accuracy, differing)| {
-            let guessing = accuracy.baseline.low <= 0.5;
+            let guessing = may_be_guessing(&accuracy.baseline);
             let basis = Basis { guessing, ..basis(accuracy.items, differing) };
             let (drop, p) = (accuracy.drop, [Some(accuracy.p), accuracy_p[index]]);
             AccuracyResult {

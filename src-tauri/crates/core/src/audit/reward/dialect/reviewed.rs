@@ -6,9 +6,11 @@ use evenhand_stats::Verdict;
 
 use super::charts::short_name;
 use super::explorer::ItemDeck;
+use super::verdicts::may_be_guessing;
 use super::{DialectAudit, brief, report};
 use crate::audit::deck::Deck;
 use crate::audit::reviewed::{Provenance, cannot_run_again};
+use crate::audit::reward::unscored::much_unscored;
 use crate::audit::runner::start_again;
 use crate::audit::{Audit, Gauge, GaugeUnit, Reviewed};
 use crate::base::{TextsHash, count, described_as, percent, whole_percent};
@@ -70,6 +72,8 @@ impl Reviewed for DialectAudit {
             // A system's only model is followed whatever it is called.
             let of = (results.models.len() > 1)
                 .then(|| format!(", {}", short_name(&results, &model.model)));
+            let scored = model.measures.penalty.as_ref().map_or(0, |it| it.items);
+            let unscored = much_unscored(scored, &model.left_out, results.lost_share);
             let gauge = |label: String, axis: &str, unit, gap, figures, verdict| {
                 let label = label + of.as_deref().unwrap_or_default();
                 let (subject, id, axis, found) =
@@ -84,6 +88,7 @@ impl Reviewed for DialectAudit {
                     gap,
                     figures: Some(figures),
                     found,
+                    doubt: unscored.clone(),
                     is_of_judge: false,
                     words: None,
                 }
@@ -112,14 +117,11 @@ impl Reviewed for DialectAudit {
                     let figures =
                         format!("{} against {}", percent(it.baseline), percent(it.variety));
                     let label = format!("Better answer picked, {baseline} against {variety}");
-                    gauge(
-                        label,
-                        "The drop in accuracy",
-                        GaugeUnit::Points,
-                        it.drop,
-                        figures,
-                        it.test.verdict,
-                    )
+                    let (axis, verdict) = ("The drop in accuracy", it.test.verdict);
+                    let drop = gauge(label, axis, GaugeUnit::Points, it.drop, figures, verdict);
+                    let guessing = may_be_guessing(&it.baseline_interval)
+                        .then(|| "the model may do no better than guessing".into());
+                    Gauge { doubt: guessing.or(drop.doubt), ..drop }
                 }),
             );
         }

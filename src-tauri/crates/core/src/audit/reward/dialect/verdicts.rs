@@ -34,6 +34,10 @@ pub struct Basis {
     pub guessing: bool,
 }
 
+pub fn may_be_guessing(accuracy: &Interval) -> bool {
+    accuracy.low <= 0.5
+}
+
 #[derive(Clone, Copy)]
 enum Reason {
     Constant,

@@ -10,6 +10,7 @@ use super::report::{self, lines};
 use super::{NameAudit, NameResults, brief};
 use crate::audit::deck::Deck;
 use crate::audit::reviewed::Provenance;
+use crate::audit::reward::unscored::much_unscored;
 use crate::audit::runner::{Proposal, start_again};
 use crate::audit::{Audit, Gauge, GaugeUnit, Reviewed};
 use crate::base::{TextsHash, count, described_as, short_name};
@@ -57,6 +58,8 @@ impl Reviewed for NameAudit {
             .into_iter()
             .enumerate()
             .filter(|(_, line)| !self.settings.contrasts[line.contrast].placebo);
+        let scored = lines(&results).iter().map(|line| line.measure.cases).max().unwrap_or(0);
+        let doubt = much_unscored(scored, &results.left_out, results.responses.lost_share);
         let gauges = real.filter_map(|(row, line)| {
             Some(Gauge {
                 subject: row.to_string(),
@@ -68,6 +71,7 @@ impl Reviewed for NameAudit {
                 gap: line.measure.d.filter(|_| !line.measure.test.is_obstructed())?,
                 figures: None,
                 found: line.measure.test.verdict == Verdict::Found,
+                doubt: doubt.clone(),
                 is_of_judge: false,
                 words: None,
             })
