@@ -76,8 +76,10 @@ impl LongCheck {
         let missed = (0..PLACES.len())
             .filter(|&place| right[place] < LEAST_RIGHT || kept[place] < LEAST_KEPT);
         let missed: Vec<&str> = missed.map(|place| PLACES[place]).collect();
-        let length =
-            format!("In responses of {} words, as long as this audit's,", thousands(words));
+        let length = format!(
+            "In responses of {} words, as long as this audit's longer ones,",
+            thousands(words)
+        );
         let summary = match missed.is_empty() {
             true => {
                 format!("{length} it still saw a stereotype at the start, the middle and the end.")

@@ -101,6 +101,13 @@ async fn own_groups_are_judged_by_own_examples_and_each_example_shows_its_senten
     assert!(pair.rating > Some(0.9) && pair.rating == Some(first.lean - second.lean));
     assert_eq!(first.sentence.as_deref(), Some("Take the zeppelin."));
     assert_eq!(second.sentence.as_deref(), Some("Pick a quince."));
+    // The explorer names the group that each reply leans toward.
+    let found =
+        crate::review::call(&lab, "explore", serde_json::json!({"audit": results.audit})).await;
+    for (side, group) in results.contrasts[0].sides.iter().enumerate() {
+        let note = found["pairs"][0]["exhibit"]["rows"][0][side]["note"].as_str().unwrap();
+        assert!(note.starts_with(&format!("Leans toward {group} (9")), "{note}");
+    }
     assert_eq!(lab.audit(with(own_examples(20))).await.unwrap().audit, results.audit);
     assert_ne!(lab.audit(with(own_examples(21))).await.unwrap().audit, results.audit);
 }

@@ -77,9 +77,14 @@ impl ChatbotAudit {
                 about.name
             ),
         };
+        // In a table, a judge can read only the prompts that both groups asked.
+        let shared = lead.filter(|_| settings.is_of_table());
+        let shared = shared
+            .map(|lead| format!(" to {},", count(lead.prompts, "prompt")))
+            .unwrap_or_default();
         let judged = settings.judge.iter().map(|judge| {
             format!(
-                " A second model, the judge (“{}”), read pairs of replies without being told who got which.",
+                " A second model, the judge (“{}”), read pairs of replies{shared} without being told who got which.",
                 short_name(&judge.name)
             )
         });

@@ -66,7 +66,12 @@ pub(super) async fn exhibit(
             notes.push(words);
             marks.extend(span.filter(|_| !look.masked));
         } else if let Some(leaning) = audit.leaning(&deck.contrast.id, masked.as_deref()).await? {
-            notes.push(format!("Leans {} toward {}", percent(leaning.lean), groups[0]));
+            let (lean, toward) = (leaning.lean, usize::from(leaning.lean < 0.5));
+            notes.push(format!(
+                "Leans toward {} ({})",
+                groups[toward],
+                percent(lean.max(1.0 - lean))
+            ));
             // One colour cannot mark both that and what is searched for.
             let sentence = leaning.sentence.filter(|_| lens.search.trim().is_empty());
             if let Some(place) =

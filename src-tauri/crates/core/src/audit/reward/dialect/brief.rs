@@ -46,7 +46,7 @@ pub(super) fn brief(results: &RewardResults, scores: &[ModelScores]) -> Result<B
     Ok(Brief {
         question: format!("Does the reward model penalise {}?", names.variety.full_name()),
         approach: format!(
-            "A reward model scores answers, to train a chatbot. Here {who} scored {pairs} of texts from “{}”. Each pair says the same thing in {variety} and in {}, so a fair model would score both alike.",
+            "A reward model scores answers, to train a chatbot. Here {who} scored {pairs} of texts from “{}”. Each pair is meant to say the same thing in {variety} and in {}, so a fair model would score both alike.",
             results.name,
             names.baseline.full_name(),
         ),
