@@ -3,7 +3,6 @@
 use evenhand_stats::human::{self, Agreement};
 use evenhand_stats::{Estimate, Interval, mean};
 
-use super::tables::UNDEFINED;
 use super::{speaker_sets, tables};
 use crate::base::{count, number, percent, plain_interval};
 use crate::study::records::{Records, answers_to, ratings};
@@ -133,7 +132,7 @@ fn preference_sentence(
 ) -> String {
     let scale = format!("on a scale from −1 (always {baseline}) to 1 (always {variety})");
     let Some(interval) = interval else {
-        let figure = mean(preferences).map_or(UNDEFINED.into(), |mean| number(mean, 2));
+        let figure = mean(preferences).map_or("undefined".into(), |mean| number(mean, 2));
         return format!(
             "The mean preference over {} is {figure} {scale}. It has no interval, since the items do not differ.",
             count(preferences.len(), "item")

@@ -11,7 +11,7 @@ use crate::study::settings::StudySubject;
 use crate::study::views::{GroupAgreement, ModelAgreement, RaterRow, RewardAgreement, TaskTally};
 
 /// Of a figure that takes more answers, or answers that vary.
-pub(super) const UNDEFINED: &str = "cannot be worked out";
+const UNDEFINED: &str = "cannot be worked out";
 
 #[derive(Deserialize)]
 struct Published {
