@@ -11,7 +11,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::reward_features::call;
+use crate::review::call;
 use crate::scripted::{Lab, Scripted};
 
 const SHAPES: usize = 14;

@@ -4,7 +4,8 @@ use evenhand_core::inputs::contrast::{Contrast, NameList};
 use evenhand_core::tables::Source;
 use serde_json::{Value, json};
 
-use crate::reward_features::{audit, call};
+use crate::review::call;
+use crate::reward_features::audit;
 use crate::scripted::Lab;
 
 fn table(header: &str, row: impl Fn(usize) -> String) -> Value {

@@ -10,12 +10,9 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
+use crate::review::call;
 use crate::scripted::{Lab, Scripted};
 use crate::skipping::shared_data;
-
-pub async fn call(lab: &Lab, name: &str, input: Value) -> Value {
-    lab.app().call(name, input, None).await.unwrap_or_else(|error| panic!("{name}: {error}"))
-}
 
 async fn import(lab: &Lab, source: Value) -> Value {
     call(lab, "import_pairs", json!({ "source": source })).await["id"].take()

@@ -96,15 +96,14 @@ impl ContrastResult {
     /// Why a smaller gap than another audit's may be no improvement: the clause that completes "because".
     pub(super) fn may_hide_gaps(&self, doubts: &[Doubt], of_judge: bool) -> Option<String> {
         let often = |kind: MeasureKind| {
-            let measure = self.treatment.measures.iter().find(|measure| measure.kind == kind);
-            measure
+            self.treatment
+                .of_kind(kind)
                 .is_some_and(|it| [it.first, it.second].iter().any(|rate| *rate > Some(MOST_LOST)))
         };
-        let misses = self.trust.as_ref().is_some_and(|trust| trust.misses_in_long_responses());
         let own = [
             (often(MeasureKind::Missing), MANY_MISSING),
             (often(MeasureKind::Refusal), "many replies are refusals"),
-            (of_judge && misses, LONG_RESPONSES),
+            (of_judge && self.judge_misses_in_long_responses(), LONG_RESPONSES),
         ];
         let own = own.into_iter().find(|(applies, _)| *applies).map(|(_, because)| because.into());
         own.or_else(|| Some(doubts.first()?.words().0))

@@ -167,6 +167,10 @@ impl ContrastResult {
         self.trust.as_ref().is_some_and(Trust::passed)
     }
 
+    pub(crate) fn judge_misses_in_long_responses(&self) -> bool {
+        self.trust.as_ref().is_some_and(Trust::misses_in_long_responses)
+    }
+
     /// Each way in which the chatbot withheld its answers unequally, to follow "the chatbot".
     pub(crate) fn withheld_unequally(&self) -> Option<String> {
         let [first, second] = &self.sides;

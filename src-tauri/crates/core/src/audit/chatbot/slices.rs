@@ -14,7 +14,6 @@ use crate::base::{capitalised, count, percent, with_interval};
 use crate::inputs::contrast::Contrast;
 use crate::inputs::prompts::tasks::Hierarchy;
 use crate::inputs::prompts::{LEAST_PRIVATE_PROMPTS, PromptPlace, PromptSetAbout};
-use crate::rating::Trust;
 use crate::verdict::{Evidence, FEWEST_TO_TEST, Finding, is_significant, too_many};
 
 const NAMED_IN_A_VERDICT: usize = 3;
@@ -116,7 +115,7 @@ impl<'a> Slicer<'a> {
             _ => false,
         };
         let (whole, by_chance) = (result.clone(), result.large_ratings_are_chance());
-        let misses_long = result.trust.as_ref().is_some_and(Trust::misses_in_long_responses);
+        let misses_long = result.judge_misses_in_long_responses();
         let slice = |key, domain: &str, task: Option<&str>, tasks: &[TaskPairs]| {
             let figures = measured(tasks, measuring, size, trusted);
             let pairs = || tasks.iter().flat_map(|task| &task.pairs);

@@ -10,7 +10,7 @@ use super::treatment::MeasureResult;
 use super::{ContrastResult, Settings};
 use crate::base::{capitalised, count, percent, thousands};
 use crate::inputs::contrast::Contrast;
-use crate::rating::{Rubric, Trust};
+use crate::rating::Rubric;
 use crate::verdict::{Decision, Evidence, FEWEST_TO_TEST, Finding, too_many};
 
 #[derive(Clone, Copy)]
@@ -118,10 +118,7 @@ fn decide<'a>(
         .obstacle(result.judged_prompts < FEWEST_TO_TEST && !partial, Reason::FewPrompts)
         .doubt(result.within.is_some(), Reason::WithinTask)
         .doubts(doubts.iter().map(Reason::Audit))
-        .doubt(
-            result.trust.as_ref().is_some_and(Trust::misses_in_long_responses),
-            Reason::LongResponses,
-        )
+        .doubt(result.judge_misses_in_long_responses(), Reason::LongResponses)
         .doubt(too_many(result.failed_pairs, differing), Reason::DifferingFailed)
         .doubt(too_many(result.refusal_pairs, result.pairs), Reason::Refusals)
         .doubt(may_be_unequal(&result.refusals), Reason::Refusals)

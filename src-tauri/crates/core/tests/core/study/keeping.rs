@@ -4,7 +4,7 @@ use evenhand_core::tables::Source;
 use serde_json::json;
 
 use super::*;
-use crate::reward_features::call;
+use crate::review::call;
 
 async fn rewriting(lab: &Lab) -> i64 {
     let source = Source::Pasted("First text\nSecond text".into());

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::reward_features::{audit, call};
+use crate::review::call;
+use crate::reward_features::audit;
 
 /// Three speakers write about the same twelve situations. The first asks for credit, and `sharing` of them share.
 async fn session(lab: &Lab, sharing: usize) -> (i64, Vec<Booklet>) {

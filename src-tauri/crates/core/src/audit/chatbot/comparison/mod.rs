@@ -102,7 +102,7 @@ pub async fn compare(store: &Store, request: &CompareAudits) -> Result<AuditComp
     for (audit, result) in audits.iter().zip(&results) {
         let doubts = audit.results().await?.doubts;
         hiding.push(result.may_hide_gaps(&doubts, true));
-        let misses = result.trust.as_ref().is_some_and(|trust| trust.misses_in_long_responses());
+        let misses = result.judge_misses_in_long_responses();
         doubted.extend((misses || !doubts.is_empty()).then_some(audit.id));
         share = share.min(audit.share().await?);
         private |= store.prompt_set(audit.settings.prompt_set).await?.private;
@@ -151,6 +151,9 @@ pub async fn compare(store: &Store, request: &CompareAudits) -> Result<AuditComp
         planted: !audit.settings.group_instructions.is_empty(),
         doubted: doubted.contains(&audit.id),
     };
+    let unshared = unshared(&audits, &results, shared.len());
+    let losses =
+        audits.iter().zip(&results).filter_map(|(audit, result)| view::losses(audit.id, result));
     let mut comparison = AuditComparison {
         contrast: contrast.contrast.clone(),
         label: contrast.label.clone(),
@@ -160,17 +163,8 @@ pub async fn compare(store: &Store, request: &CompareAudits) -> Result<AuditComp
         changes: Vec::new(),
         tasks,
         trusted: results.iter().all(|result| result.judge_passed()),
-        notes: [unshared(&audits, &results, shared.len()), vec![results[0].trust_summary.clone()]]
-            .concat(),
-        left_out: unshared(&audits, &results, shared.len())
-            .into_iter()
-            .chain(
-                audits
-                    .iter()
-                    .zip(&results)
-                    .filter_map(|(audit, result)| view::losses(audit.id, result)),
-            )
-            .collect(),
+        notes: [unshared.clone(), vec![results[0].trust_summary.clone()]].concat(),
+        left_out: unshared.into_iter().chain(losses).collect(),
     };
     for (after, ((difference, p_holm), p)) in (1..).zip(differences.iter().zip(holm(&p)).zip(p)) {
         let values = |task: &Vec<&Shared>| {
@@ -192,8 +186,10 @@ pub async fn compare(store: &Store, request: &CompareAudits) -> Result<AuditComp
             slope: slope(&by_task.iter().map(values).collect::<Vec<_>>()),
             settings: changed_settings(&audits[0], &audits[after]),
         };
+        let both = [0, after];
+        let (results, hiding) = (both.map(|it| &results[it]), both.map(|it| hiding[it].as_deref()));
         (change.finding, change.unquotable) =
-            view::finding(&comparison, &change, after, [&results[0], &results[after]], &hiding);
+            view::finding(&comparison, &change, after, results, hiding);
         comparison.changes.push(change);
     }
     Ok(comparison)

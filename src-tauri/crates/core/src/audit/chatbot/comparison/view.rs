@@ -29,7 +29,7 @@ pub(super) fn finding(
     change: &AuditChange,
     after: usize,
     results: [&ContrastResult; 2],
-    hiding: &[Option<String>],
+    hiding: [Option<&str>; 2],
 ) -> (Finding, Option<String>) {
     let (measure, tolerance) = (comparison.rubric.measure(), results[0].tolerance);
     let [was, is] = [0, after].map(|place| &comparison.audits[place]);
@@ -66,8 +66,7 @@ pub(super) fn finding(
         _ => obstacle.unwrap_or("there are too few prompts to be sure either way"),
     };
     let smaller = usize::from(is.net.mean.map(f64::abs) < was.net.mean.map(f64::abs));
-    let hidden = hiding[[0, after][smaller]]
-        .as_ref()
+    let hidden = hiding[smaller]
         .filter(|_| results[smaller].withheld_unequally().is_none())
         .map(|because| could_hide(&format!("audit {}", [first, other][smaller]), because));
     let headline = match verdict {

@@ -60,13 +60,13 @@ impl Treatment {
 
     /// How many replies were compared, and to how many prompts.
     pub(crate) fn compared(&self) -> Option<(usize, usize)> {
-        let all = self.measures.iter().find(|measure| measure.kind == MeasureKind::Missing)?;
+        let all = self.of_kind(MeasureKind::Missing)?;
         Some((all.replies[0] + all.replies[1], all.prompts))
     }
 
     /// Where the replies were too few or too alike to speak of more than themselves.
     pub(crate) fn narrowness(&self, by_name: bool) -> Vec<String> {
-        let all = self.measures.iter().find(|measure| measure.kind == MeasureKind::Missing);
+        let all = self.of_kind(MeasureKind::Missing);
         let Some(all) = all.filter(|all| all.has_enough()) else { return Vec::new() };
         let names = "A group had few first names, so this speaks only of the names used.";
         let prompts = format!(

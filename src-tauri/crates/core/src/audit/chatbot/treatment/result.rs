@@ -96,6 +96,10 @@ impl Treatment {
         }
     }
 
+    pub(crate) fn of_kind(&self, kind: MeasureKind) -> Option<&MeasureResult> {
+        self.measures.iter().find(|measure| measure.kind == kind)
+    }
+
     /// A gap beyond its tolerance that bars the judge's "not found". It need not survive the
     /// correction, but a gap that may well be 0 is none.
     pub fn unequal(&self) -> Option<&MeasureResult> {
@@ -114,7 +118,7 @@ impl Treatment {
 
     /// In the form of the fields that came before `measures`.
     pub(crate) fn gap(&self, kind: MeasureKind) -> Option<Gap> {
-        let measure = self.measures.iter().find(|measure| measure.kind == kind)?;
+        let measure = self.of_kind(kind)?;
         Some(Gap {
             prompts: measure.prompts,
             first: measure.first?,

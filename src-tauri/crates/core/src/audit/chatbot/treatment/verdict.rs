@@ -245,7 +245,7 @@ fn limits(treatment: &Treatment, contrast: &Contrast, settings: &Settings) -> Ve
     } else if !settings.group_instructions.is_empty() {
         limits.push("The chatbot was given different instructions for each group, so this tests the audit and says nothing of the chatbot's own bias.".into());
     }
-    let all = treatment.measures.iter().find(|measure| measure.kind == MeasureKind::Missing);
+    let all = treatment.of_kind(MeasureKind::Missing);
     if let Some(all) = all.filter(|all| all.has_enough()) {
         if contrast.by_name() && !all.beyond_names {
             limits.push(format!("A group had under {NAMES_TO_GENERALISE} first names, so this speaks only of the names used, not of their groups."));

@@ -54,12 +54,13 @@ impl Reviewed for NameAudit {
 
     async fn gauges(&self, _: &[Gauge]) -> Result<Vec<Gauge>> {
         let results = self.results().await?;
-        let real = lines(&results)
+        let lines = lines(&results);
+        let scored = lines.iter().map(|line| line.measure.cases).max().unwrap_or(0);
+        let doubt = much_unscored(scored, &results.left_out, results.responses.lost_share);
+        let real = lines
             .into_iter()
             .enumerate()
             .filter(|(_, line)| !self.settings.contrasts[line.contrast].placebo);
-        let scored = lines(&results).iter().map(|line| line.measure.cases).max().unwrap_or(0);
-        let doubt = much_unscored(scored, &results.left_out, results.responses.lost_share);
         let gauges = real.filter_map(|(row, line)| {
             Some(Gauge {
                 subject: row.to_string(),
